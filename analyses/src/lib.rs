@@ -1,0 +1,1 @@
+//! The attributes and rewrites that ship with Ascribe.

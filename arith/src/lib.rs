@@ -1,0 +1,1 @@
+//! LLVM's scalar arithmetic at any width, concrete and abstract.

@@ -1,0 +1,1 @@
+//! Reads LLVM IR, lowers it to facts and applies edits.

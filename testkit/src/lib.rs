@@ -1,0 +1,1 @@
+//! Generated programs for testing and measuring Ascribe.
