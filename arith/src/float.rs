@@ -55,6 +55,7 @@ impl FloatFormat {
 ///
 /// Values are compared by their bits, so the zeros differ and a NaN equals itself.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[repr(Rust, packed(4))] // Leaves room for a tag, which keeps `Number` at 16 bytes.
 pub struct Float {
     format: FloatFormat,
     bits: u64,
@@ -156,7 +157,7 @@ pub(crate) fn power_of_two(exponent: i32) -> f64 {
 impl fmt::Display for Float {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.format {
-            _ if self.is_nan() => write!(f, "nan({:#x})", self.bits),
+            _ if self.is_nan() => write!(f, "nan({:#x})", self.bits()),
             FloatFormat::Double => write!(f, "{:?}", self.to_f64()),
             _ => write!(f, "{:?}", self.to_f64() as f32),
         }

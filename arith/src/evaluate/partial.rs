@@ -53,8 +53,11 @@ fn absorbed(op: Op, known: &Int, first: bool) -> Option<Int> {
         Or | UMax | UAddSat => itself(known.is_all_ones()),
         SMin => itself(*known == Int::signed_min(width)),
         SMax => itself(*known == Int::signed_max(width)),
-        Shl | LShr | UShlSat | SShlSat | UDiv | SDiv | URem | SRem | USubSat if first => itself(known.is_zero()),
-        AShr if first => itself(known.is_zero() || known.is_all_ones()),
+        Shl | LShr | UDiv | SDiv | URem | SRem | USubSat if first => itself(known.is_zero()),
+        AShr | UShlSat if first => itself(known.is_zero() || known.is_all_ones()),
+        SShlSat if first => {
+            itself([Int::zero, Int::signed_min, Int::signed_max].iter().any(|limit| *known == limit(width)))
+        }
         URem => zero(known.is_one()),
         SRem => zero(known.is_one() || known.is_all_ones()),
         USubSat => zero(known.is_all_ones()),

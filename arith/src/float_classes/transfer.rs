@@ -25,6 +25,10 @@ impl C {
         let mut allowed = Self::all();
         allowed.set(Self::NAN, !flags.contains(Flags::NNAN));
         allowed.set(Self::INF, !flags.contains(Flags::NINF));
+        // The commonest case would also be the slowest, with every pair of classes to try.
+        if matches!(op, Op::FAdd | Op::FSub | Op::FMul | Op::FDiv) && operands.iter().all(Self::is_all) {
+            return allowed;
+        }
 
         let relaxed = flags.contains(Flags::RELAXED);
         let loosen =
