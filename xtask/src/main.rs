@@ -1,2 +1,44 @@
-//! Chores.
-fn main() {}
+//! The project's chores, run as `cargo xtask`: tests and measurements that need more than Rust.
+
+mod ascribe;
+mod code_size;
+mod corpus;
+mod cost;
+mod fuzz;
+mod growth;
+mod parallel;
+mod score;
+mod tool;
+
+use clap::Parser;
+
+/// Tests and measures Ascribe on real and generated programs.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Chore {
+    /// Build real programs, and check that they still run after `ascribe opt`
+    #[command(subcommand)]
+    Corpus(corpus::Chore),
+    /// Compare with another optimiser: attributes gained, instructions left, time and memory
+    Score(score::Options),
+    /// Measure time and memory as the input grows tenfold
+    Growth(growth::Options),
+    /// Measure what phi folding does to the size of the corpus's machine code
+    CodeSize(code_size::Options),
+    /// Run random programs before and after `ascribe opt`, and shrink those that differ
+    Fuzz(fuzz::Options),
+    /// The test that `fuzz` hands to llvm-reduce
+    #[command(hide = true)]
+    StillFails(fuzz::shrink::Candidate),
+}
+
+fn main() -> anyhow::Result<()> {
+    match Chore::parse() {
+        Chore::Corpus(chore) => chore.run(),
+        Chore::Score(options) => score::run(&options),
+        Chore::Growth(options) => growth::run(&options),
+        Chore::CodeSize(options) => code_size::run(&options),
+        Chore::Fuzz(options) => fuzz::run(&options),
+        Chore::StillFails(candidate) => candidate.still_fails(),
+    }
+}
