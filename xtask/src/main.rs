@@ -10,6 +10,8 @@ mod parallel;
 mod score;
 mod tool;
 
+use std::process::ExitCode;
+
 use clap::Parser;
 
 /// Tests and measures Ascribe on real and generated programs.
@@ -32,13 +34,20 @@ enum Chore {
     StillFails(fuzz::shrink::Candidate),
 }
 
-fn main() -> anyhow::Result<()> {
-    match Chore::parse() {
+fn main() -> ExitCode {
+    let result = match Chore::parse() {
         Chore::Corpus(chore) => chore.run(),
         Chore::Score(options) => score::run(&options),
         Chore::Growth(options) => growth::run(&options),
         Chore::CodeSize(options) => code_size::run(&options),
         Chore::Fuzz(options) => fuzz::run(&options),
         Chore::StillFails(candidate) => candidate.still_fails(),
+    };
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
     }
 }

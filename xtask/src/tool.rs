@@ -36,7 +36,6 @@ pub fn llvm(tool: &str) -> Result<Command> {
 pub fn llvm_version(tool: &str, version: u32) -> Result<Command> {
     let package = match tool {
         "clang" | "clang++" => format!("clang-{version}"),
-        "lli" => format!("llvm-{version}-runtime"),
         _ => format!("llvm-{version}"),
     };
     find(&format!("{tool}-{version}"), &package)

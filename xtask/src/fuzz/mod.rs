@@ -94,7 +94,7 @@ impl Options {
 /// Tests the seeds, and fails if any shows a fault.
 pub fn run(options: &Options) -> Result<()> {
     // Found missing later, these would pass for faults of the programs.
-    tool::llvm("opt").and(tool::llvm("lli"))?;
+    tool::llvm("opt").and(tool::llvm("llc"))?;
     let (ascribe, scratch) = (options.ascribe.locate()?, tempfile::tempdir()?);
     let runner = Runner::compile(scratch.path())?;
     let failures = options.failures.clone().unwrap_or_else(|| tool::workspace_root().join("target/fuzz"));

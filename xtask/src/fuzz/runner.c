@@ -1,4 +1,4 @@
-/* The entry point under lli: `run_programs MILLISECONDS INDEX...` calls the module's `main(INDEX)` for
+/* Linked with --wrap=main. Given `MILLISECONDS INDEX...`, it calls the module's `main(INDEX)` for
    each index. Each call gets a process of its own, with that much processor time, because a program may
    exit, crash or never end. The line `#status N` follows what each printed. */
 #include <signal.h>
@@ -9,9 +9,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-int program(int index) __asm__("main");
+int __real_main(int index);
 
-int run_programs(int argc, char **argv) {
+int __wrap_main(int argc, char **argv) {
   long milliseconds = atol(argv[1]);
   struct itimerval limit = {.it_value = {milliseconds / 1000, milliseconds % 1000 * 1000}};
   struct rlimit no_core_dumps = {0, 0};
@@ -20,13 +20,9 @@ int run_programs(int argc, char **argv) {
     pid_t child = fork();
     if (child < 0) return 1;
     if (child == 0) {
-      /* lli's handlers would spend long on a stack trace. */
-      for (int number = 1; number < 32; number++) signal(number, SIG_DFL);
       dup2(STDOUT_FILENO, STDERR_FILENO);
       setitimer(ITIMER_VIRTUAL, &limit, NULL);
-      int result = program(atoi(argv[i]));
-      fflush(stdout);
-      _exit(result);
+      exit(__real_main(atoi(argv[i])));
     }
     int status;
     if (waitpid(child, &status, 0) < 0) return 1;

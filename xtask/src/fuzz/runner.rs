@@ -1,7 +1,8 @@
-//! Running the programs of a module, all under one lli.
+//! Running the programs of a module, all from one executable.
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
@@ -50,10 +51,18 @@ impl Runner {
 
     /// Runs the programs with these indices, each for at most so much processor time.
     pub fn run(&self, module: &Path, indices: &[usize], milliseconds: u32) -> Result<Vec<Behaviour>> {
-        let mut lli = tool::llvm("lli")?;
-        lli.args(["-O0", "--entry-function=run_programs"]).arg(format!("--extra-object={}", self.object.display()));
-        lli.arg(module).arg(milliseconds.to_string()).args(indices.iter().map(usize::to_string));
-        let behaviours = parse(&lli.within(300)?.stdout_text()?);
+        let scratch = tempfile::tempdir()?;
+        let (object, executable) = (scratch.path().join("programs.o"), scratch.path().join("programs"));
+        // lli takes more than twice as long, as its JIT optimises the machine code even at -O0.
+        let mut llc = tool::llvm("llc")?;
+        llc.args(["-O0", "-filetype=obj", "-relocation-model=pic"]).arg(module).arg("-o").arg(&object);
+        llc.within(300)?.succeed()?;
+        let mut link = tool::llvm("clang++")?;
+        link.arg("-Wl,--wrap=main").args([&object, &self.object]).arg("-o").arg(&executable).succeed()?;
+
+        let mut programs = Command::new(executable);
+        programs.arg(milliseconds.to_string()).args(indices.iter().map(usize::to_string));
+        let behaviours = parse(&programs.within(300)?.stdout_text()?);
         ensure!(behaviours.len() == indices.len(), "{} of {} programs reported", behaviours.len(), indices.len());
         Ok(behaviours)
     }

@@ -113,7 +113,7 @@ impl Trial {
         Ok(())
     }
 
-    /// lli verifies what it loads, so only when it fails is the verifier asked whose fault that is.
+    /// llc verifies what it loads, so only when it fails is the verifier asked whose fault that is.
     fn run_output(
         &self,
         stages: [Stage; 2],
