@@ -1,1 +1,16 @@
-//! The rule language of ascribe-framework.
+//! The rule language of `ascribe-framework`. Use it through that crate's `rules!`, which documents it.
+
+mod check;
+mod expand;
+mod expand_rule;
+mod plan;
+mod syntax;
+
+use proc_macro::TokenStream;
+
+/// Expands a block of rules. The first token is the path of `ascribe-framework`.
+#[doc(hidden)]
+#[proc_macro]
+pub fn rules(input: TokenStream) -> TokenStream {
+    syn::parse(input).map_or_else(|error| error.to_compile_error(), |block| expand::block(&block)).into()
+}

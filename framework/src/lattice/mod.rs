@@ -1,6 +1,36 @@
 //! The [`Lattice`] trait and ready-made lattices.
+//!
+//! | Lattice | Bottom | Join | Top |
+//! |---|---|---|---|
+//! | `bool` | `false` | or | `true` |
+//! | [`Flat<T>`] | no value | equal values stay | any value |
+//! | [`BoundedSet<T>`] | `{}` | union, up to a limit | any value |
+//! | [`Powerset<T>`], [`BitSet<K>`] | `{}` | union | everything |
+//! | [`Max<T>`] | the least `T` | maximum | the greatest `T` |
+//! | `(A, B)`, `(A, B, C)` | all bottom | by component | all top |
+//! | [`Map<K, L>`] | every key bottom | by key | every key top |
+//! | [`Dual<L>`] | `L`'s top | `L`'s meet | `L`'s bottom |
+
+mod bit_set;
+mod bounded_set;
+mod dual;
+mod flat;
+mod map;
+mod ordered;
+mod powerset;
+mod product;
+mod state;
 
 use std::fmt::Debug;
+
+pub use bit_set::BitSet;
+pub use bounded_set::{BoundedSet, Member};
+pub use dual::Dual;
+pub use flat::Flat;
+pub use map::Map;
+pub use ordered::{Bounded, Max};
+pub use powerset::Powerset;
+pub use state::State;
 
 /// What a cell holds: a description of everything that *may* happen at one position.
 ///
@@ -64,6 +94,13 @@ pub trait Widen: Lattice {
     type Thresholds: Send + Sync + 'static;
 
     /// Rounds up. This must be monotone, never lower `self`, change nothing when applied twice, and have only
-    /// short ascending chains among its results.
+    /// short ascending chains among the joins of its results.
     fn round_up(&mut self, thresholds: &Self::Thresholds);
+}
+
+/// Stores `value` and returns whether it differs from what was there: the last line of many a `join`.
+pub fn update<T: PartialEq>(place: &mut T, value: T) -> bool {
+    let changed = *place != value;
+    *place = value;
+    changed
 }

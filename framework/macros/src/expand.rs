@@ -1,0 +1,61 @@
+//! Expands a block into its marker types and its list of rules.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use crate::syntax::{Block, Declaration};
+use crate::{check, expand_rule};
+
+pub fn block(block: &Block) -> TokenStream {
+    let Block { framework, attributes, visibility, name, generics, includes, .. } = block;
+    let (impl_generics, type_generics, _) = generics.split_for_impl();
+    let parameters: Vec<_> = generics.type_params().map(|parameter| &parameter.ident).collect();
+    let fields = (!parameters.is_empty()).then(|| quote!((::core::marker::PhantomData<fn(#(#parameters),*)>)));
+    let declarations = block.declarations.iter().map(|declared| declaration(block, declared));
+    // A faulty rule becomes its error and the rest still expands, so that one mistake gives one message.
+    let rules = block.rules.iter().map(|rule| {
+        let expanded = check::rule(block, rule).and_then(|()| expand_rule::rule(block, rule));
+        expanded.unwrap_or_else(|error| error.to_compile_error())
+    });
+    quote! {
+        #(#attributes)*
+        #visibility struct #name #generics #fields;
+
+        #(#declarations)*
+
+        #[allow(clippy::all, unused_braces, unused_parens, irrefutable_let_patterns)]
+        impl #impl_generics #framework::Rules for #name #type_generics {
+            fn rules() -> ::std::vec::Vec<#framework::Rule> {
+                let mut __rules = #framework::__runtime::written_in::<Self>(::std::vec![#(#rules),*]);
+                #(__rules.extend(<#includes as #framework::Rules>::rules());)*
+                __rules
+            }
+        }
+    }
+}
+
+fn declaration(block: &Block, declared: &Declaration) -> TokenStream {
+    let Declaration { attributes, visibility, name, columns, value } = declared;
+    let (framework, home) = (&block.framework, &block.name);
+    if block.generics.lt_token.is_some() {
+        return syn::Error::new(name.span(), "a generic block cannot declare relations").to_compile_error();
+    }
+    let (kind, types) = match value {
+        Some(value) => (quote!(LatticeRelation), quote!(type Key = #(#columns)*; type Value = #value;)),
+        None => (quote!(Relation), quote!(type Row = (#(#columns,)*);)),
+    };
+    quote! {
+        #(#attributes)*
+        #[allow(non_camel_case_types)]
+        #visibility enum #name {}
+
+        impl #framework::#kind for #name {
+            #types
+            const NAME: &'static str = ::core::stringify!(#name);
+
+            fn home() -> ::core::option::Option<#framework::RuleSet> {
+                ::core::option::Option::Some(#framework::RuleSet::of::<#home>())
+            }
+        }
+    }
+}

@@ -1,0 +1,300 @@
+//! The grammar of a block of rules.
+
+use proc_macro2::{Spacing, Span, TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::parse::{Parse, ParseStream, Parser};
+use syn::punctuated::Punctuated;
+use syn::spanned::Spanned;
+use syn::{Attribute, Error, Expr, Generics, Ident, Pat, Path, Result, Token, Type, Visibility, token};
+
+pub struct Block {
+    pub framework: TokenTree,
+    pub attributes: Vec<Attribute>,
+    pub visibility: Visibility,
+    pub name: Ident,
+    pub generics: Generics,
+    pub givens: Vec<(Ident, Type)>,
+    pub includes: Vec<Type>,
+    pub channels: Vec<(Path, Ident)>,
+    pub declarations: Vec<Declaration>,
+    pub rules: Vec<Rule>,
+}
+
+pub struct Declaration {
+    pub attributes: Vec<Attribute>,
+    pub visibility: Visibility,
+    pub name: Ident,
+    pub columns: Vec<Type>,
+    /// The value type of a lattice; `None` for a plain relation.
+    pub value: Option<Type>,
+}
+
+pub struct Rule {
+    pub name: String,
+    pub span: Span,
+    pub head: Head,
+    pub body: Vec<Clause>,
+}
+
+pub enum Head {
+    Row(Path, Vec<Expr>),
+    Cell { role: Role, cell: Cell, value: Option<Box<Expr>> },
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    Join,
+    /// `:=`, which joins and covers.
+    Define,
+    Cover,
+    Known,
+    Widen,
+}
+
+pub struct Cell {
+    pub lattice: Path,
+    pub channel: Option<Ident>,
+    pub key: Expr,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Timing {
+    Open,
+    Frozen,
+    Earlier,
+}
+
+pub enum Clause {
+    Row { relation: Path, arguments: Vec<Argument>, negated: bool },
+    Guard { cell: Cell, negated: bool },
+    Read { variable: Ident, cell: Cell, timing: Timing },
+    If(Expr),
+    Let { pattern: Pat, value: Expr, refutable: bool },
+    For { pattern: Pat, values: Expr },
+}
+
+pub enum Argument {
+    Ignored,
+    Variable(Ident),
+    Pattern(Pat),
+    Value(Expr),
+}
+
+pub fn is_variable(name: &Ident) -> bool {
+    !name.to_string().starts_with(char::is_uppercase)
+}
+
+pub fn text(tokens: &impl ToTokens) -> String {
+    let spaced = tokens.to_token_stream().to_string();
+    spaced.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// Consumes `word` if a name follows it, so that relations may be called `known` or `cover` too.
+fn keyword(input: ParseStream, word: &str) -> Result<bool> {
+    let found = input.cursor().ident().is_some_and(|(first, rest)| first == word && rest.ident().is_some());
+    if found {
+        input.parse::<Ident>()?;
+    }
+    Ok(found)
+}
+
+fn parenthesized<T: Parse>(input: ParseStream) -> Result<Vec<T>> {
+    let inner;
+    syn::parenthesized!(inner in input);
+    Ok(Punctuated::<T, Token![,]>::parse_terminated(&inner)?.into_iter().collect())
+}
+
+impl Parse for Block {
+    fn parse(input: ParseStream) -> Result<Self> {
+        let framework = input.parse()?;
+        let attributes = input.call(Attribute::parse_outer)?;
+        let visibility = input.parse()?;
+        input.parse::<Token![struct]>().map_err(|_| input.error("a block of rules starts with `struct Name;`"))?;
+        let mut block = Self {
+            framework,
+            attributes,
+            visibility,
+            name: input.parse()?,
+            generics: input.parse()?,
+            givens: Vec::new(),
+            includes: Vec::new(),
+            channels: Vec::new(),
+            declarations: Vec::new(),
+            rules: Vec::new(),
+        };
+        input.parse::<Token![;]>()?;
+        while !input.is_empty() {
+            block.parse_item(input)?;
+            input.parse::<Token![;]>()?;
+        }
+        Ok(block)
+    }
+}
+
+impl Block {
+    fn parse_item(&mut self, input: ParseStream) -> Result<()> {
+        let attributes = input.call(Attribute::parse_outer)?;
+        let visibility = input.parse()?;
+        if keyword(input, "lattice")? {
+            let (name, columns): (Ident, _) = (input.parse()?, parenthesized(input)?);
+            if columns.len() != 1 || !input.peek(Token![:]) {
+                let help = "write `lattice name(Key): Value;`, with one key; for a second, make the value a `Map`";
+                return Err(Error::new(name.span(), help));
+            }
+            input.parse::<Token![:]>()?;
+            self.declarations.push(Declaration { attributes, visibility, name, columns, value: Some(input.parse()?) });
+        } else if keyword(input, "relation")? {
+            let (name, columns) = (input.parse()?, parenthesized(input)?);
+            self.declarations.push(Declaration { attributes, visibility, name, columns, value: None });
+        } else if keyword(input, "given")? {
+            let (name, _, ty): (_, Token![:], _) = (input.parse()?, input.parse()?, input.parse()?);
+            self.givens.push((name, ty));
+        } else if keyword(input, "include")? {
+            self.includes.push(input.parse()?);
+        } else if keyword(input, "channel")? {
+            let (lattice, _, name): (_, Token![.], _) = (input.parse()?, input.parse()?, input.parse()?);
+            self.channels.push((lattice, name));
+        } else {
+            self.rules.push(parse_rule(input, &attributes)?);
+        }
+        Ok(())
+    }
+}
+
+/// The head is cut off first, since Rust would read `x <-- y` as a comparison.
+fn parse_rule(input: ParseStream, attributes: &[Attribute]) -> Result<Rule> {
+    let span = input.span();
+    let mut head = TokenStream::new();
+    while !input.is_empty() && !input.peek(Token![;]) && !at_arrow(input) {
+        head.extend([input.parse::<TokenTree>()?]);
+    }
+    let mut name = doc_summary(attributes).unwrap_or_default();
+    let mut body = Vec::new();
+    if at_arrow(input) {
+        (0..3).try_for_each(|_| input.parse::<TokenTree>().map(drop))?;
+        body.extend(Punctuated::<Clause, Token![,]>::parse_separated_nonempty(input)?);
+    }
+    if !input.peek(Token![;]) {
+        return Err(input.error("expected `,` before another clause, or `;` after the last"));
+    }
+    if name.is_empty() {
+        let relations = body.iter().filter_map(|clause| match clause {
+            Clause::Row { relation, negated: false, .. } => Some(text(relation)),
+            _ => None,
+        });
+        name = format!("{} <-- {}", text(&head), relations.collect::<Vec<_>>().join(", "));
+    }
+    Ok(Rule { name, span, head: Head::parse.parse2(head)?, body })
+}
+
+fn at_arrow(input: ParseStream) -> bool {
+    let mut cursor = input.cursor();
+    "<--".chars().enumerate().all(|(position, expected)| match cursor.punct() {
+        Some((punct, rest)) if punct.as_char() == expected && (position == 2 || punct.spacing() == Spacing::Joint) => {
+            cursor = rest;
+            true
+        }
+        _ => false,
+    })
+}
+
+/// The first sentence of the doc comment.
+fn doc_summary(attributes: &[Attribute]) -> Option<String> {
+    let lines = attributes.iter().filter_map(|attribute| match &attribute.meta.require_name_value().ok()?.value {
+        Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(line), .. }) => Some(line.value().trim().to_owned()),
+        _ => None,
+    });
+    let paragraph = lines.collect::<Vec<_>>().join(" ");
+    Some(paragraph.split(". ").next()?.trim_end_matches('.').to_owned())
+}
+
+impl Parse for Head {
+    fn parse(input: ParseStream) -> Result<Self> {
+        let mut role = Role::Join;
+        for (word, named) in [("cover", Role::Cover), ("known", Role::Known), ("widen", Role::Widen)] {
+            if role == Role::Join && keyword(input, word)? {
+                role = named;
+            }
+        }
+        let path: Path = input.parse()?;
+        let head = if role == Role::Join && input.peek(token::Paren) {
+            Self::Row(path, parenthesized(input)?)
+        } else {
+            let cell = parse_cell(path, input)?;
+            if role == Role::Join && input.parse::<Option<Token![:]>>()?.is_some() {
+                role = Role::Define;
+            }
+            let value = input.parse::<Option<Token![=]>>()?.map(|_| input.parse()).transpose()?;
+            match (role, &value) {
+                (Role::Cover, Some(value)) => return Err(Error::new_spanned(value, "`cover` takes no value")),
+                (Role::Known | Role::Widen | Role::Define, None) => {
+                    return Err(Error::new(cell.lattice.span(), "this rule needs `= value` after its cell"));
+                }
+                _ => Self::Cell { role, cell, value },
+            }
+        };
+        if input.is_empty() { Ok(head) } else { Err(input.error("expected `<--` or `;`")) }
+    }
+}
+
+fn parse_cell(lattice: Path, input: ParseStream) -> Result<Cell> {
+    let channel = input.parse::<Option<Token![.]>>()?.map(|_| input.parse()).transpose()?;
+    if !input.peek(token::Bracket) {
+        return Err(Error::new_spanned(lattice, "expected a cell, `lattice[key]`, or a row, `relation(a, b)`"));
+    }
+    let inner;
+    syn::bracketed!(inner in input);
+    let key = inner.parse()?;
+    if inner.is_empty() { Ok(Cell { lattice, channel, key }) } else { Err(inner.error("a cell has one key")) }
+}
+
+impl Parse for Clause {
+    fn parse(input: ParseStream) -> Result<Self> {
+        let refutable = input.parse::<Option<Token![if]>>()?.is_some();
+        if input.parse::<Option<Token![let]>>()?.is_some() {
+            let pattern = Pat::parse_multi(input)?;
+            input.parse::<Token![=]>()?;
+            return Ok(Self::Let { pattern, value: input.parse()?, refutable });
+        }
+        if refutable {
+            return Ok(Self::If(input.parse()?));
+        }
+        if input.parse::<Option<Token![for]>>()?.is_some() {
+            let pattern = Pat::parse_multi(input)?;
+            input.parse::<Token![in]>()?;
+            return Ok(Self::For { pattern, values: input.parse()? });
+        }
+        if input.peek(Ident) && input.peek2(Token![=]) {
+            let (variable, _): (_, Token![=]) = (input.parse()?, input.parse()?);
+            let timing = match () {
+                () if keyword(input, "frozen")? => Timing::Frozen,
+                () if keyword(input, "earlier")? => Timing::Earlier,
+                () => Timing::Open,
+            };
+            return Ok(Self::Read { variable, cell: parse_cell(input.parse()?, input)?, timing });
+        }
+        let negated = input.parse::<Option<Token![!]>>()?.is_some();
+        let path = input.parse()?;
+        if input.peek(token::Paren) {
+            Ok(Self::Row { relation: path, arguments: parenthesized(input)?, negated })
+        } else {
+            Ok(Self::Guard { cell: parse_cell(path, input)?, negated })
+        }
+    }
+}
+
+impl Parse for Argument {
+    fn parse(input: ParseStream) -> Result<Self> {
+        if input.parse::<Option<Token![?]>>()?.is_some() {
+            return Ok(Self::Pattern(Pat::parse_multi(input)?));
+        }
+        Ok(match input.parse()? {
+            Expr::Infer(_) => Self::Ignored,
+            Expr::Path(path) => match path.path.get_ident() {
+                Some(name) if is_variable(name) => Self::Variable(name.clone()),
+                _ => Self::Value(Expr::Path(path)),
+            },
+            value => Self::Value(value),
+        })
+    }
+}

@@ -1,0 +1,230 @@
+//! Why a cell holds its value.
+//!
+//! Nothing is recorded during a solve. With [`Settings::explain`](crate::Settings::explain) the rule instances are
+//! kept, and a question evaluates them again on the final values.
+
+use std::collections::VecDeque;
+use std::hash::{Hash, Hasher};
+use std::sync::OnceLock;
+
+use hashbrown::{HashMap, HashSet};
+
+use crate::ground::{Place, TOP, Table, Value};
+use crate::rule::Storage;
+use crate::solve::{Buckets, Instance, System, applies, contribution};
+use crate::{AnyKey, CellName, RuleName, Solution};
+
+pub(crate) struct Explainer {
+    system: System,
+    /// All instances by head, also those that the strategy never saw.
+    writers: OnceLock<Buckets<Instance>>,
+}
+
+impl From<System> for Explainer {
+    fn from(system: System) -> Self {
+        Self { system, writers: OnceLock::new() }
+    }
+}
+
+impl Solution {
+    /// The cell of the lattice with this name, if there is one and it has keys of this type.
+    pub fn cell(&self, lattice: &str, key: AnyKey) -> Option<CellView<'_>> {
+        let fits = |table: &&Table| matches!(table.node.storage, Storage::Cells { key: ty, .. } if key.has_type(ty));
+        let table = self.tables_named(lattice).find(fits)?;
+        Some(CellView { solution: self, table, key: key.index, place: Place::Cell })
+    }
+}
+
+/// A cell, one of its channels, or its known bound.
+#[derive(Clone, Copy)]
+pub struct CellView<'a> {
+    solution: &'a Solution,
+    table: &'a Table,
+    key: u32,
+    place: Place,
+}
+
+/// Where a value comes from.
+#[non_exhaustive]
+pub enum Origin<'a> {
+    /// No rule covers the position, and nothing is known of it.
+    Uncovered,
+    /// A `known` rule states it.
+    Known(RuleName),
+    /// It is the meet of these: a known bound, an earlier solve, channels.
+    Meet(Vec<CellView<'a>>),
+    /// It is the join of what these instances give; bottom if there are none.
+    Join(Vec<Step<'a>>),
+    /// The solve did not keep its instances.
+    NotKept,
+}
+
+/// One rule instance, evaluated on the final values.
+#[non_exhaustive]
+pub struct Step<'a> {
+    /// The rule.
+    pub rule: RuleName,
+    /// What it contributes; `None` if a guard or a condition fails.
+    pub gives: Option<String>,
+    /// Whether that is top.
+    pub gives_top: bool,
+    /// Whether that is more than bottom.
+    pub raises: bool,
+    /// Its guards that were solved with it.
+    pub guards: Vec<CellView<'a>>,
+    /// The cells whose values it reads.
+    pub reads: Vec<CellView<'a>>,
+}
+
+/// A cell on the chain that [`CellView::why_not`] finds.
+#[non_exhaustive]
+pub struct Link<'a> {
+    /// The cell.
+    pub cell: CellView<'a>,
+    /// The rule by which the next cell spoils it, or by which the last is spoiled. `None` for a meet, and for a last
+    /// cell that is uncovered or that no single rule spoils, such as a set that overflowed.
+    pub rule: Option<RuleName>,
+}
+
+impl<'a> CellView<'a> {
+    /// The lattice and the key.
+    pub fn name(self) -> CellName {
+        self.table.name(self.key)
+    }
+
+    /// The channel's name, `own` or `known`; `None` for the cell itself.
+    pub fn channel(self) -> Option<&'static str> {
+        match self.place {
+            Place::Cell => None,
+            Place::Known => Some("known"),
+            Place::Channel(position) => Some(self.table.layout.channels[position].0.map_or("own", |(_, name)| name)),
+        }
+    }
+
+    /// The value, as it prints.
+    pub fn value(self) -> String {
+        format!("{:?}", self.held())
+    }
+
+    /// Whether the value says nothing.
+    pub fn is_top(self) -> bool {
+        self.held().at_top()
+    }
+
+    /// One step of the derivation.
+    pub fn origin(self) -> Origin<'a> {
+        let (layout, slot) = (&self.table.layout, self.slot());
+        if slot == TOP {
+            return Origin::Uncovered;
+        }
+        if slot < layout.first_solved {
+            return match (self.table.known_by[slot as usize], &self.table.earlier) {
+                (None, Some(table)) => Origin::Meet(vec![Self { table, place: Place::Cell, ..self }]),
+                (rule, _) => rule.map_or(Origin::Uncovered, Origin::Known),
+            };
+        }
+        let parts = (0..layout.channels.len()).map(Place::Channel).chain([Place::Known]);
+        let parts: Vec<_> = parts.map(|place| Self { place, ..self }).filter(|part| part.slot() != TOP).collect();
+        if parts.iter().all(|part| part.slot() != slot) {
+            return Origin::Meet(parts);
+        }
+        let explainer = self.table.stage.and_then(|stage| self.solution.systems[stage].as_ref());
+        explainer.map_or(Origin::NotKept, |explainer| Origin::Join(self.steps(explainer)))
+    }
+
+    /// For a cell at top, the shortest chain of cells from it to one that was spoiled at the source.
+    pub fn why_not(self) -> Vec<Link<'a>> {
+        let (mut came_from, mut seen) = (HashMap::new(), HashSet::<Self>::from([self]));
+        let (mut queue, mut last) = (VecDeque::from([self]), Link { cell: self, rule: None });
+        'search: while let Some(cell) = queue.pop_front() {
+            last = Link { cell, rule: None };
+            let causes = match cell.origin() {
+                // The lattice's own channel is listed first, and is the one whose failure people ask about.
+                Origin::Meet(parts) => vec![(None, parts.into_iter().take(1).collect())],
+                Origin::Join(steps) => steps
+                    .into_iter()
+                    .filter(|step| step.gives_top)
+                    .map(|step| (Some(step.rule), step.culprits(cell)))
+                    .collect(),
+                _ => Vec::new(),
+            };
+            if causes.is_empty() {
+                break;
+            }
+            for (rule, culprits) in causes {
+                if Vec::is_empty(&culprits) {
+                    last.rule = rule;
+                    break 'search;
+                }
+                for culprit in culprits.into_iter().filter(|&culprit| seen.insert(culprit)) {
+                    came_from.insert(culprit, Link { cell, rule });
+                    queue.push_back(culprit);
+                }
+            }
+        }
+        let mut chain: Vec<_> = std::iter::successors(Some(last), |link| came_from.remove(&link.cell)).collect();
+        chain.reverse();
+        chain
+    }
+
+    fn slot(self) -> u32 {
+        self.table.layout.slot(self.key, self.place)
+    }
+
+    fn held(self) -> &'a dyn Value {
+        self.table.store.get(self.slot())
+    }
+
+    fn steps(self, explainer: &'a Explainer) -> Vec<Step<'a>> {
+        let System { graph, tables } = &explainer.system;
+        let by_head = graph.all().map(|instance| (graph.head(instance).index() as u32, instance));
+        let writers = explainer.writers.get_or_init(|| Buckets::new(graph.cell_count(), by_head));
+        let number = tables.finished.iter().position(|table| std::ptr::eq(&**table, self.table));
+        let base = graph.bases()[number.expect("a stage keeps the tables that it solved")];
+        let step = |&instance: &Instance| {
+            let (rule, row) = graph.locate(instance);
+            let (keys, own) = rule.keys.as_ref().expect("kept with the stage");
+            let mut inputs = (1..rule.columns.len()).map(|column| {
+                let (table, key) = (tables.get(rule.columns[column].table), keys[row * rule.columns.len() + column]);
+                let place = match own[column].then(|| table.layout.slot(key, Place::Channel(0))) {
+                    None => Place::Cell,
+                    Some(TOP) => Place::Known,
+                    Some(_) => Place::Channel(0),
+                };
+                Self { solution: self.solution, table, key, place }
+            });
+            let gives = applies(graph, tables, instance).then(|| contribution(graph, tables, instance)).flatten();
+            Step {
+                rule: rule.name,
+                gives_top: gives.as_ref().is_some_and(|value| value.at_top()),
+                raises: gives.as_ref().is_some_and(|value| !value.at_bottom()),
+                gives: gives.map(|value| format!("{value:?}")),
+                guards: inputs.by_ref().take(rule.guards).collect(),
+                reads: inputs.collect(),
+            }
+        };
+        writers.get(base + self.slot()).iter().map(step).collect()
+    }
+}
+
+impl<'a> Step<'a> {
+    /// The inputs to blame for a top. Another lattice's guard only says that the rule applies, so it is passed over.
+    fn culprits(self, head: CellView<'a>) -> Vec<CellView<'a>> {
+        let guards = self.guards.into_iter().filter(|guard| guard.table.node.id == head.table.node.id);
+        guards.chain(self.reads.into_iter().filter(|read| read.is_top())).collect()
+    }
+}
+
+impl PartialEq for CellView<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.table, other.table) && (self.key, self.place) == (other.key, other.place)
+    }
+}
+
+impl Eq for CellView<'_> {}
+
+impl Hash for CellView<'_> {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        (std::ptr::from_ref(self.table), self.key, self.place).hash(hasher);
+    }
+}

@@ -1,0 +1,140 @@
+//! Which slot of a store holds what.
+//!
+//! Slot 0 is a top that all keys without a bound or a rule share. Known bounds follow, then the cells that are solved.
+//! A key with one channel and no bound has a single slot, which is both the channel and the cell.
+
+use super::Channel;
+
+/// The slot of the shared top.
+pub(crate) const TOP: u32 = 0;
+const COVERED: u32 = u32::MAX;
+
+/// One of a key's values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Place {
+    Cell,
+    Known,
+    Channel(usize),
+}
+
+/// Slots by key. Keys past the end are at [`TOP`].
+#[derive(Clone, Default)]
+pub(crate) struct Slots(Vec<u32>);
+
+impl Slots {
+    #[inline]
+    pub fn get(&self, key: u32) -> u32 {
+        self.0.get(key as usize).copied().unwrap_or(TOP)
+    }
+
+    #[inline]
+    pub fn entry(&mut self, key: u32) -> &mut u32 {
+        if key as usize >= self.0.len() {
+            self.0.resize((key as usize + 1).next_multiple_of(1024), TOP);
+        }
+        &mut self.0[key as usize]
+    }
+
+    /// The keys that have a slot of their own.
+    pub fn iter(&self) -> impl Iterator<Item = (u32, u32)> {
+        (0..).zip(self.0.iter().copied()).filter(|&(_, slot)| slot != TOP)
+    }
+}
+
+pub(crate) struct Layout {
+    pub cells: Slots,
+    pub known: Slots,
+    /// The lattice's own channel comes first.
+    pub channels: Vec<(Channel, Slots)>,
+    /// The slots before this one never change.
+    pub first_solved: u32,
+    /// The key of each slot from `first_solved` on.
+    keys: Vec<u32>,
+}
+
+impl Default for Layout {
+    fn default() -> Self {
+        let channels = vec![(None, Slots::default())];
+        Self { cells: Slots::default(), known: Slots::default(), channels, first_solved: TOP + 1, keys: Vec::new() }
+    }
+}
+
+impl Layout {
+    pub fn channel(&self, channel: Channel) -> Option<usize> {
+        self.channels.iter().position(|(name, _)| *name == channel)
+    }
+
+    pub fn cover(&mut self, channel: Channel, keys: &[u32]) {
+        let position = self.channel(channel).unwrap_or_else(|| {
+            self.channels.push((channel, Slots::default()));
+            self.channels.len() - 1
+        });
+        let slots = &mut self.channels[position].1;
+        keys.iter().for_each(|&key| *slots.entry(key) = COVERED);
+    }
+
+    /// Gives each covered key its slots. Returns, for each key that needs a meet, the slot of its cell, of its bound
+    /// and of each channel.
+    pub fn allocate(&mut self, first_solved: u32, is_bottom: impl Fn(u32) -> bool) -> Vec<u32> {
+        self.first_solved = first_solved;
+        self.cells = self.known.clone();
+        let mut meets = Vec::new();
+        let key_count = self.channels.iter().map(|(_, slots)| slots.0.len()).max().unwrap_or(0) as u32;
+        for key in 0..key_count {
+            if self.channels.iter().all(|(_, slots)| slots.get(key) == TOP) {
+                continue;
+            }
+            let known = self.known.get(key);
+            let decided = known != TOP && is_bottom(known);
+            let first = self.len();
+            for (_, slots) in self.channels.iter_mut().filter(|(_, slots)| slots.get(key) == COVERED) {
+                *slots.entry(key) = if decided { TOP } else { first_solved + self.keys.len() as u32 };
+                self.keys.extend((!decided).then_some(key));
+            }
+            if decided {
+                continue;
+            }
+            if known != TOP || self.len() - first > 1 {
+                meets.extend([self.len(), known]);
+                meets.extend(self.channels.iter().map(|(_, slots)| slots.get(key)));
+                self.keys.push(key);
+            }
+            *self.cells.entry(key) = self.len() - 1;
+        }
+        meets
+    }
+
+    pub fn len(&self) -> u32 {
+        self.first_solved + self.keys.len() as u32
+    }
+
+    /// The slot that a rule reads: the cell's, or its own channel's. Where that does not cover the key, it reads as
+    /// the known bound.
+    #[inline]
+    pub fn read(&self, key: u32, own: bool) -> u32 {
+        match own.then(|| self.channels[0].1.get(key)) {
+            None => self.cells.get(key),
+            Some(TOP) => self.known.get(key),
+            Some(slot) => slot,
+        }
+    }
+
+    pub fn slot(&self, key: u32, place: Place) -> u32 {
+        match place {
+            Place::Cell => self.cells.get(key),
+            Place::Known => self.known.get(key),
+            Place::Channel(position) => self.channels[position].1.get(key),
+        }
+    }
+
+    /// The key of a slot that is solved.
+    pub fn key(&self, slot: u32) -> u32 {
+        self.keys[(slot - self.first_solved) as usize]
+    }
+
+    /// The slot whose value a solved slot takes when it is given up.
+    pub fn bound(&self, slot: u32) -> u32 {
+        let key = self.key(slot);
+        if self.cells.get(key) == slot { self.known.get(key) } else { TOP }
+    }
+}

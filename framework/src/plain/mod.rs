@@ -1,0 +1,110 @@
+//! Plain relations: their storage, their joins and their derivation.
+
+mod derive;
+mod index;
+mod join;
+
+use std::any::{Any, TypeId, type_name};
+use std::hash::Hash;
+use std::sync::Arc;
+
+pub(crate) use derive::{NewRows, Scope, derive, new_rows};
+use hashbrown::HashMap;
+pub use index::hash;
+use index::{Column, Rows, Source};
+pub use join::Batch;
+
+use crate::ground::Table;
+use crate::{LatticeRelation, RuleSet};
+
+/// A set of rows. [`relations!`](crate::relations) declares inputs, and `relation` in [`rules!`](crate::rules)
+/// declares derived ones.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a plain relation",
+    label = "a lattice is read with square brackets: `value = lattice[key]`"
+)]
+pub trait Relation: 'static {
+    /// A tuple of the columns.
+    type Row: Clone + Eq + Hash + Send + Sync + 'static;
+    /// The name in messages.
+    const NAME: &'static str;
+
+    /// The block that declares it, which a program takes in when one of its rules mentions it.
+    fn home() -> Option<RuleSet> {
+        None
+    }
+}
+
+/// Declares input relations, whose rows go into a [`Database`]. See the [crate's example](crate).
+#[macro_export]
+macro_rules! relations {
+    ($($(#[$attribute:meta])* $visibility:vis $name:ident($($column:ty),* $(,)?);)*) => {$(
+        $(#[$attribute])*
+        #[allow(non_camel_case_types)]
+        $visibility enum $name {}
+
+        impl $crate::Relation for $name {
+            type Row = ($($column,)*);
+            const NAME: &'static str = ::core::stringify!($name);
+        }
+    )*};
+}
+
+pub(crate) type Shared = Arc<dyn Any + Send + Sync>;
+
+/// The facts that rules are grounded on. Cloning shares them, indexes included.
+#[derive(Clone, Default)]
+pub struct Database {
+    pub(crate) relations: HashMap<TypeId, Shared>,
+    pub(crate) tables: HashMap<TypeId, Arc<Table>>,
+    givens: HashMap<TypeId, Shared>,
+}
+
+impl Database {
+    /// Sets the rows of a relation.
+    pub fn insert<R: Relation>(&mut self, rows: Vec<R::Row>) {
+        self.relations.insert(TypeId::of::<R>(), Arc::new(Rows::new(rows)));
+    }
+
+    /// Sets the value that `given name: T;` names in a block of rules.
+    pub fn provide<T: Send + Sync + 'static>(&mut self, value: impl Into<Arc<T>>) {
+        self.givens.insert(TypeId::of::<T>(), value.into());
+    }
+
+    /// The rows of a relation, if it was inserted or derived.
+    pub fn rows<R: Relation>(&self) -> Option<&[R::Row]> {
+        self.stored::<R>().map(Rows::all)
+    }
+
+    /// The value that was [provided](Self::provide).
+    ///
+    /// # Panics
+    /// If there is none.
+    pub fn given<T: 'static>(&self) -> &T {
+        self.provided::<T>().downcast_ref().expect("stored under its own type")
+    }
+
+    fn provided<T: 'static>(&self) -> &Shared {
+        let found = self.givens.get(&TypeId::of::<T>());
+        found.unwrap_or_else(|| panic!("a rule is given `{}`, which was never provided", type_name::<T>()))
+    }
+
+    fn stored<R: Relation>(&self) -> Option<&Rows<R::Row>> {
+        self.relations.get(&TypeId::of::<R>())?.downcast_ref()
+    }
+
+    #[doc(hidden)]
+    pub fn shared<T: Send + Sync + 'static>(&self) -> Arc<T> {
+        Arc::clone(self.provided::<T>()).downcast().expect("stored under its own type")
+    }
+
+    #[doc(hidden)]
+    pub fn source<R: Relation>(&self, column: Option<Column<R::Row>>) -> Source<'_, R::Row> {
+        self.stored::<R>().expect("the schedule completes a relation before its readers").source(column)
+    }
+
+    #[doc(hidden)]
+    pub fn frozen<L: LatticeRelation>(&self) -> crate::ground::Frozen<'_, L::Value> {
+        self.tables[&TypeId::of::<L>()].typed()
+    }
+}

@@ -1,0 +1,151 @@
+//! Orders rules into stages, from what each reads and writes.
+
+use std::any::TypeId;
+
+use hashbrown::{HashMap, HashSet};
+use petgraph::algo::tarjan_scc;
+use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::visit::{Dfs, Walker};
+
+use crate::rule::{Node, Rule, Timing};
+use crate::{Database, Error};
+
+/// Relations that depend on each other, with all their rules.
+pub(crate) struct Stage {
+    pub number: usize,
+    pub heads: Vec<Node>,
+    pub rules: Vec<Rule>,
+    /// Stages of one level are independent, and need only lower levels.
+    pub level: usize,
+}
+
+/// Edges lead from a relation to those that its rules read.
+struct Dependencies<'a> {
+    graph: DiGraph<Node, Timing>,
+    index: HashMap<TypeId, NodeIndex>,
+    rules: &'a [Rule],
+}
+
+impl<'a> Dependencies<'a> {
+    fn new(rules: &'a [Rule], roots: &[Node]) -> Self {
+        let mut dependencies = Self { graph: DiGraph::new(), index: HashMap::new(), rules };
+        for root in roots {
+            dependencies.node(*root);
+        }
+        let mut next = 0;
+        while next < dependencies.graph.node_count() {
+            let head = NodeIndex::new(next);
+            for read in dependencies.rules_of(head).flat_map(|rule| &rule.reads) {
+                let read_node = dependencies.node(read.on);
+                dependencies.graph.add_edge(head, read_node, read.timing);
+            }
+            next += 1;
+        }
+        dependencies
+    }
+
+    fn node(&mut self, node: Node) -> NodeIndex {
+        *self.index.entry(node.id).or_insert_with(|| self.graph.add_node(node))
+    }
+
+    fn rules_of(&self, head: NodeIndex) -> impl Iterator<Item = &'a Rule> + use<'a> {
+        let id = self.graph[head].id;
+        self.rules.iter().filter(move |rule| rule.head.id == id)
+    }
+
+    /// What `node` depends on, itself included.
+    fn needs(&self, node: NodeIndex) -> HashSet<NodeIndex> {
+        Dfs::new(&self.graph, node).iter(&self.graph).collect()
+    }
+
+    /// Removes each `earlier` read that lies on a cycle. Returns the readers, which are solved twice, and all that
+    /// must be finished before their second solve.
+    fn cut_earlier_reads(&mut self) -> (Vec<NodeIndex>, HashSet<NodeIndex>) {
+        let (mut twice, mut before, mut cut) = (Vec::new(), HashSet::new(), HashSet::new());
+        for edge in self.graph.raw_edges().iter().filter(|edge| edge.weight == Timing::Earlier) {
+            let needs = self.needs(edge.target());
+            if needs.contains(&edge.source()) {
+                twice.push(edge.source());
+                before.extend(needs);
+                cut.insert((edge.source(), edge.target()));
+            }
+        }
+        self.graph.retain_edges(|graph, edge| {
+            graph[edge] != Timing::Earlier || graph.edge_endpoints(edge).is_none_or(|ends| !cut.contains(&ends))
+        });
+        twice.sort_unstable();
+        twice.dedup();
+        (twice, before)
+    }
+
+    fn check(&self, component: &[NodeIndex], database: &Database) -> Result<(), Error> {
+        for rule in component.iter().flat_map(|&head| self.rules_of(head)) {
+            for read in &rule.reads {
+                let (node, name) = (self.index[&read.on.id], read.on.name);
+                if read.timing == Timing::Complete && component.contains(&node) {
+                    return Err(Error::NegationCycle { rule: rule.name, read: name, head: rule.head.name });
+                }
+                let declared_in_rules = (read.on.home)().is_some();
+                if !declared_in_rules
+                    && self.rules_of(node).next().is_none()
+                    && !database.relations.contains_key(&read.on.id)
+                {
+                    return Err(Error::MissingRelation { rule: rule.name, relation: name });
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The stages that `roots` need, by rising level.
+///
+/// Stages are as small as they can be, so that each is grounded on finished ones. With `merge`, the lattices that the
+/// first root reads while they may still grow share its stage instead, so that a query solves only parts of them.
+pub(crate) fn schedule(rules: &[Rule], roots: &[Node], database: &Database, merge: bool) -> Result<Vec<Stage>, Error> {
+    let mut dependencies = Dependencies::new(rules, roots);
+    let (twice, before) = dependencies.cut_earlier_reads();
+    // Tarjan's order has what is read before its readers.
+    let mut components = tarjan_scc(&dependencies.graph);
+    components.iter().try_for_each(|component| dependencies.check(component, database))?;
+    components.iter_mut().for_each(|component| component.sort_unstable());
+    if merge {
+        merge_into_root(&dependencies, &mut components, &before);
+    }
+
+    let (early, late): (Vec<_>, Vec<_>) = components.into_iter().partition(|component| before.contains(&component[0]));
+    let (mut stages, mut levels) = (Vec::<Stage>::new(), HashMap::new());
+    let (again_from, again_to) = (early.len(), early.len() + twice.len());
+    let mut floor = 0;
+    for (position, component) in early.into_iter().chain(twice.iter().map(|&node| vec![node])).chain(late).enumerate() {
+        if position == again_from {
+            floor = stages.iter().map(|stage| stage.level + 1).max().unwrap_or(0);
+        }
+        let reads = component.iter().flat_map(|&node| dependencies.graph.neighbors(node));
+        let after_reads = reads.filter_map(|read| levels.get(&read)).map(|level| level + 1).max().unwrap_or(0);
+        let level = if (again_from..again_to).contains(&position) { floor } else { after_reads };
+        let heads: Vec<_> = component.iter().map(|&node| dependencies.graph[node]).collect();
+        let rules: Vec<_> = component.iter().flat_map(|&node| dependencies.rules_of(node)).cloned().collect();
+        if !rules.is_empty() || !database.relations.contains_key(&heads[0].id) {
+            levels.extend(component.iter().map(|&node| (node, level)));
+            stages.push(Stage { number: 0, heads, rules, level });
+        }
+    }
+    stages.sort_by_key(|stage| stage.level);
+    stages.iter_mut().enumerate().for_each(|(number, stage)| stage.number = number);
+    Ok(stages)
+}
+
+fn merge_into_root(dependencies: &Dependencies<'_>, components: &mut Vec<Vec<NodeIndex>>, before: &HashSet<NodeIndex>) {
+    let graph = &dependencies.graph;
+    let mut finished = before.clone();
+    for edge in graph.raw_edges() {
+        // Which cells are widened depends on which instances exist, and that on which guards are finished.
+        let widens = dependencies.rules_of(edge.source()).any(Rule::widens);
+        if edge.weight != Timing::Open || !graph[edge.target()].is_lattice() || widens {
+            finished.extend(dependencies.needs(edge.target()));
+        }
+    }
+    let merged: Vec<_> = components.extract_if(.., |component| !finished.contains(&component[0])).flatten().collect();
+    components.extend((!merged.is_empty()).then_some(merged));
+}

@@ -1,0 +1,110 @@
+//! The result of a solve.
+
+use std::any::TypeId;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::marker::PhantomData;
+use std::ops::Index;
+use std::sync::Arc;
+
+use crate::explain::Explainer;
+use crate::ground::Table;
+use crate::lattice::State;
+use crate::rule::Node;
+use crate::statistics::StageStatistics;
+use crate::{Database, Key, Lattice, LatticeRelation, Relation};
+
+/// The least fixpoint of a program, or a sound approximation of it if the budget ran out.
+pub struct Solution {
+    pub(crate) database: Database,
+    pub(crate) statistics: Vec<StageStatistics>,
+    /// By stage.
+    pub(crate) systems: Vec<Option<Explainer>>,
+}
+
+impl Solution {
+    /// The cells of a lattice. If nothing needed it, all are top.
+    pub fn cells<L: LatticeRelation>(&self) -> Cells<L> {
+        let table = self.database.tables.get(&TypeId::of::<L>()).cloned();
+        Cells { table: table.unwrap_or_else(|| Arc::new(Table::new(Node::lattice::<L>()))), lattice: PhantomData }
+    }
+
+    /// The rows of a plain relation, if it was given or something needed it.
+    pub fn rows<R: Relation>(&self) -> Option<&[R::Row]> {
+        self.database.rows::<R>()
+    }
+
+    /// The cost of each stage, in the order of the schedule.
+    pub fn statistics(&self) -> &[StageStatistics] {
+        &self.statistics
+    }
+
+    /// How many cells fell back to their known bounds because the budget ran out.
+    pub fn given_up(&self) -> usize {
+        self.statistics.iter().flat_map(|stage| &stage.lattices).map(|lattice| lattice.given_up).sum()
+    }
+
+    /// How many cells of the lattice with this name were deduced to be below their known bounds.
+    pub fn fact_count(&self, lattice: &str) -> usize {
+        let deduced = |table: &Table| {
+            let first = table.earlier.as_deref().unwrap_or(table);
+            table.facts().filter(|(key, value)| !value.equals(first.store.get(first.layout.known.get(*key)))).count()
+        };
+        self.tables_named(lattice).map(deduced).sum()
+    }
+
+    /// A hash of the lattice with this name, as its cells print. Solves by the same binary can be compared by it.
+    pub fn fingerprint(&self, lattice: &str) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        let facts = self.tables_named(lattice).flat_map(Table::facts);
+        facts.for_each(|(key, value)| (key, format!("{value:?}")).hash(&mut hasher));
+        hasher.finish()
+    }
+
+    /// Whether every cell is at or below the same cell of `other`. Two solutions are equal if this holds both ways.
+    pub fn is_below(&self, other: &Self) -> bool {
+        other.database.tables.iter().all(|(id, theirs)| {
+            let ours = self.database.tables.get(id);
+            theirs.facts().all(|(key, value)| ours.is_some_and(|ours| ours.cell(key).below(value)))
+        })
+    }
+
+    pub(crate) fn tables_named(&self, lattice: &str) -> impl Iterator<Item = &Table> {
+        let tables = self.database.tables.values().filter(|table| table.node.name == lattice);
+        let mut named: Vec<&Table> = tables.map(|table| &**table).collect();
+        named.sort_by_key(|table| table.stage);
+        named.into_iter()
+    }
+}
+
+/// The final cells of one lattice, indexed by key.
+pub struct Cells<L> {
+    table: Arc<Table>,
+    lattice: PhantomData<fn() -> L>,
+}
+
+impl<L: LatticeRelation> Cells<L> {
+    /// A cell's known bound and its value.
+    pub fn state(&self, key: impl Into<L::Key>) -> State<L::Value> {
+        let key = key.into();
+        let first = self.table.earlier.as_deref().unwrap_or(&self.table);
+        let mut state = State::new(first.store.get(first.layout.known.get(key.index())).typed::<L::Value>().clone());
+        state.assume(&self[key]);
+        state
+    }
+
+    /// The cells that are not top, by rising key.
+    pub fn iter(&self) -> impl Iterator<Item = (L::Key, &L::Value)> {
+        let values = &self.table.store.typed::<L::Value>().values;
+        let cells = self.table.layout.cells.iter().map(|(key, slot)| (Key::from_index(key), &values[slot as usize]));
+        cells.filter(|(_, value)| !value.is_top())
+    }
+}
+
+impl<L: LatticeRelation, K: Into<L::Key>> Index<K> for Cells<L> {
+    type Output = L::Value;
+
+    #[inline]
+    fn index(&self, key: K) -> &L::Value {
+        self.table.typed().get(key.into().index(), false)
+    }
+}

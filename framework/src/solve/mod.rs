@@ -1,0 +1,15 @@
+//! Solving one stage: the graph and the state that a strategy works on, and what happens before and after it.
+
+mod buckets;
+mod cycles;
+mod graph;
+mod recheck;
+mod solver;
+mod stage;
+
+pub(crate) use buckets::Buckets;
+pub(crate) use cycles::cells_on_cycles;
+pub use graph::{Cell, Graph, Instance};
+pub(crate) use recheck::{applies, contribution};
+pub use solver::{Proposal, Solver, Stop};
+pub(crate) use stage::{Solved, System, solve_stage};

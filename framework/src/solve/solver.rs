@@ -1,0 +1,232 @@
+//! The state of a solve, and the operations that a strategy has on it.
+
+use std::time::{Duration, Instant};
+
+use fixedbitset::FixedBitSet;
+
+use super::recheck::{Watch, cell_name, contribution};
+use super::{Cell, Graph, Instance};
+use crate::ground::{Rise, Tables, Value};
+use crate::statistics::Sample;
+use crate::{Error, Settings};
+
+/// Firings between two looks at the clock and the budget.
+const BETWEEN_PAUSES: u64 = 512;
+/// How often a cell of a lattice without finite height may rise, beyond once for each instance.
+const CLIMB_LIMIT: u32 = 1 << 16;
+
+/// The solve must end now. A strategy passes this on with `?`.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Stop;
+
+/// A contribution that has been computed but not yet joined.
+pub struct Proposal {
+    instance: Instance,
+    /// `None` if it would change nothing.
+    value: Option<Box<dyn Value>>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct RuleCounts {
+    pub firings: u64,
+    pub rises: u64,
+    pub time: Duration,
+}
+
+/// What a solve leaves behind.
+pub(super) struct Tally {
+    pub rules: Vec<RuleCounts>,
+    pub samples: Vec<Sample>,
+    pub steps: u64,
+    pub fault: Option<Error>,
+}
+
+/// The values of a stage's cells.
+pub struct Solver<'a> {
+    graph: &'a Graph,
+    tables: &'a mut Tables,
+    /// The cells at top, which for a guard means true.
+    top: &'a mut FixedBitSet,
+    settings: &'a Settings,
+    goal: Option<Cell>,
+    max_steps: u64,
+    next_pause: u64,
+    rises: Vec<u32>,
+    climb_limit: u32,
+    watch: Option<Watch>,
+    started: Instant,
+    tally: Tally,
+}
+
+impl<'a> Solver<'a> {
+    pub(super) fn new(
+        graph: &'a Graph,
+        tables: &'a mut Tables,
+        top: &'a mut FixedBitSet,
+        settings: &'a Settings,
+        goal: Option<Cell>,
+        max_steps: u64,
+    ) -> Self {
+        let rules = vec![RuleCounts::default(); graph.rules().len()];
+        let watch = settings.check.then(|| Watch::new(graph, tables));
+        let can_climb = tables.solving.iter().any(|table| !table.store.finite_height());
+        Self {
+            graph,
+            tables,
+            top,
+            settings,
+            goal,
+            max_steps,
+            next_pause: 0,
+            rises: vec![0; if can_climb { graph.cell_count() } else { 0 }],
+            climb_limit: CLIMB_LIMIT.saturating_add(graph.instance_count() as u32),
+            watch,
+            started: Instant::now(),
+            tally: Tally { rules, samples: Vec::new(), steps: 0, fault: None },
+        }
+    }
+
+    /// The one cell that is asked for, if any. A strategy may ignore this and solve them all.
+    pub fn goal(&self) -> Option<Cell> {
+        self.goal
+    }
+
+    /// Whether a cell can rise no further. For a guard, whether it holds.
+    #[inline]
+    pub fn is_top(&self, cell: Cell) -> bool {
+        self.top[cell.index()]
+    }
+
+    /// Whether firing could change anything: the guards hold and the head is not top.
+    #[inline]
+    pub fn is_ready(&self, instance: Instance) -> bool {
+        let (rule, row) = self.graph.locate(instance);
+        self.are_ready(&rule.row(row).cells[..=rule.guards])
+    }
+
+    #[inline]
+    fn are_ready(&self, head_and_guards: &[u32]) -> bool {
+        !self.top[head_and_guards[0] as usize] && head_and_guards[1..].iter().all(|&guard| self.top[guard as usize])
+    }
+
+    /// Evaluates an instance, if it is ready, and joins the result into its head. Returns the head if that rose.
+    #[inline]
+    pub fn fire(&mut self, instance: Instance) -> Result<Option<Cell>, Stop> {
+        let (rule, row) = self.graph.locate(instance);
+        let operands = rule.row(row);
+        if !self.are_ready(&operands.cells[..=rule.guards]) {
+            return Ok(None);
+        }
+        self.step(instance)?;
+        let rise = rule.body.fire(row, operands.at(0), rule.reads(row), self.tables);
+        self.record(instance, Cell(operands.cells[0]), rise)
+    }
+
+    /// The first half of [`fire`](Self::fire), which many threads can do at once. `None` if the instance is not ready.
+    pub fn propose(&self, instance: Instance) -> Option<Proposal> {
+        self.is_ready(instance).then(|| {
+            let held = self.tables.value(self.graph.place(self.graph.head(instance)));
+            let value = contribution(self.graph, self.tables, instance).filter(|value| !value.below(held));
+            Proposal { instance, value }
+        })
+    }
+
+    /// The second half of [`fire`](Self::fire).
+    pub fn commit(&mut self, Proposal { instance, value }: Proposal) -> Result<Option<Cell>, Stop> {
+        self.step(instance)?;
+        value.map_or(Ok(None), |value| self.join(instance, &*value))
+    }
+
+    pub(crate) fn tables(&self) -> &Tables {
+        self.tables
+    }
+
+    /// Joins what `instance` contributes, already widened, into its head.
+    pub(crate) fn join(&mut self, instance: Instance, value: &dyn Value) -> Result<Option<Cell>, Stop> {
+        let (rule, row) = self.graph.locate(instance);
+        let (table, slot) = rule.row(row).at(0);
+        let rise = self.tables.open(table).store.join_into(slot, value);
+        self.record(instance, self.graph.head(instance), rise)
+    }
+
+    /// Counts a firing against the budget.
+    #[inline]
+    pub(crate) fn step(&mut self, instance: Instance) -> Result<(), Stop> {
+        if self.tally.steps >= self.next_pause {
+            self.pause(instance)?;
+        }
+        self.tally.steps += 1;
+        self.tally.rules[self.graph.rule_number(instance)].firings += 1;
+        Ok(())
+    }
+
+    #[inline]
+    fn record(&mut self, instance: Instance, head: Cell, rise: Rise) -> Result<Option<Cell>, Stop> {
+        if rise == Rise::None {
+            return Ok(None);
+        }
+        self.tally.rules[self.graph.rule_number(instance)].rises += 1;
+        if rise == Rise::ToTop {
+            self.top.insert(head.index());
+        } else if let Some(rises) = self.rises.get_mut(head.index()) {
+            *rises += 1;
+            if *rises > self.climb_limit {
+                return Err(self.climbing(instance, head));
+            }
+        }
+        Ok(Some(head))
+    }
+
+    #[cold]
+    fn climbing(&mut self, instance: Instance, head: Cell) -> Stop {
+        let (rule, cell) = (self.graph.locate(instance).0.name, cell_name(self.graph, self.tables, head));
+        let value = format!("{:?}", self.tables.value(self.graph.place(head))).into();
+        self.fail(Error::KeepsClimbing { rule, cell, rises: self.rises[head.index()], value })
+    }
+
+    fn fail(&mut self, fault: Error) -> Stop {
+        self.tally.fault.get_or_insert(fault);
+        self.next_pause = 0;
+        Stop
+    }
+
+    #[cold]
+    fn pause(&mut self, instance: Instance) -> Result<(), Stop> {
+        let steps = self.tally.steps;
+        if steps >= self.max_steps || self.tally.fault.is_some() {
+            return Err(Stop);
+        }
+        if steps.is_multiple_of(BETWEEN_PAUSES) {
+            if self.settings.budget.is_interrupted() {
+                return Err(Stop);
+            }
+            self.sample(Some(instance));
+        }
+        self.next_pause = (steps + 1).next_multiple_of(BETWEEN_PAUSES).min(self.max_steps);
+        if let Some(watch) = &mut self.watch {
+            self.next_pause = 0;
+            watch.observe(self.graph, self.tables, instance).map_err(|fault| self.fail(fault))?;
+        }
+        Ok(())
+    }
+
+    /// Notes the progress, and charges the time since the last note to the rule that is running.
+    fn sample(&mut self, running: Option<Instance>) {
+        let Tally { rules, samples, steps, .. } = &mut self.tally;
+        let time = self.started.elapsed();
+        if let Some(instance) = running {
+            rules[self.graph.rule_number(instance)].time += time - samples.last().map_or(Duration::ZERO, |s| s.time);
+        }
+        samples.push(Sample { time, firings: *steps, rises: rules.iter().map(|rule| rule.rises).sum() });
+    }
+
+    pub(super) fn finish(mut self) -> Tally {
+        self.sample(self.graph.instances().last().copied());
+        if let Some(mut watch) = self.watch.take().filter(|_| self.tally.fault.is_none()) {
+            let mut all = self.graph.all();
+            self.tally.fault = all.try_for_each(|instance| watch.observe(self.graph, self.tables, instance)).err();
+        }
+        self.tally
+    }
+}

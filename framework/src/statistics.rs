@@ -1,0 +1,71 @@
+//! What a solve cost.
+
+use std::time::Duration;
+
+use crate::RuleName;
+
+/// One stage: lattices that are solved together, or plain relations that are derived together.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct StageStatistics {
+    /// What the stage computes.
+    pub relations: Vec<&'static str>,
+    /// Deriving rows, or grounding rules, indexing the instances and firing those that read nothing.
+    pub ground_time: Duration,
+    /// Running the strategy.
+    pub solve_time: Duration,
+    /// Its lattices; none for a stage of plain relations.
+    pub lattices: Vec<LatticeStatistics>,
+    /// Its rules that have instances.
+    pub rules: Vec<RuleStatistics>,
+    /// The convergence curve, from the strategy's start.
+    pub progress: Vec<Sample>,
+}
+
+/// One lattice relation in one stage.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct LatticeStatistics {
+    /// The relation.
+    pub name: &'static str,
+    /// The name under which the program holds its first rule.
+    pub owner: &'static str,
+    /// The cells and channels that were solved.
+    pub cells: usize,
+    /// The size of its array of values.
+    pub bytes: usize,
+    /// The cells that fell back to their known bound because the budget ran out.
+    pub given_up: usize,
+}
+
+/// One rule in one stage.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct RuleStatistics {
+    /// The rule.
+    pub name: RuleName,
+    /// The name under which the program holds it.
+    pub owner: &'static str,
+    /// How many instances it has.
+    pub instances: usize,
+    /// The size of the instances' cell numbers.
+    pub bytes: usize,
+    /// How often the strategy evaluated one.
+    pub firings: u64,
+    /// How many of those joins raised a cell.
+    pub rises: u64,
+    /// Its share of the strategy's time, estimated by sampling.
+    pub time: Duration,
+}
+
+/// A point on a convergence curve.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Sample {
+    /// The time so far.
+    pub time: Duration,
+    /// The firings so far.
+    pub firings: u64,
+    /// The joins so far that raised a cell.
+    pub rises: u64,
+}
