@@ -6,6 +6,7 @@
 //! | [`Flat<T>`] | no value | equal values stay | any value |
 //! | [`BoundedSet<T>`] | `{}` | union, up to a limit | any value |
 //! | [`Powerset<T>`], [`BitSet<K>`] | `{}` | union | everything |
+//! | a `bitflags` type, by [`flags_lattice!`](crate::flags_lattice) | no flag | union | all flags |
 //! | [`Max<T>`] | the least `T` | maximum | the greatest `T` |
 //! | `(A, B)`, `(A, B, C)` | all bottom | by component | all top |
 //! | [`Map<K, L>`] | every key bottom | by key | every key top |
@@ -14,6 +15,7 @@
 mod bit_set;
 mod bounded_set;
 mod dual;
+mod flags;
 mod flat;
 mod map;
 mod ordered;

@@ -1,0 +1,23 @@
+//! What users can choose about the built-in attributes.
+
+/// The settings that rules see, as `given options: Options;`.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// The most constants in a set of potential values. At most [`Self::MAX_POTENTIAL_VALUES`] are kept.
+    pub max_potential_values: u16,
+    /// Whether phi folding may put an operation before a conditional branch, where some paths did not execute it.
+    pub eager_phi_folding: bool,
+}
+
+impl Options {
+    /// The limit on [`max_potential_values`](Self::max_potential_values). An operation on two sets takes time in the
+    /// product of their sizes.
+    pub const MAX_POTENTIAL_VALUES: u16 = 1024;
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { max_potential_values: 7, eager_phi_folding: false }
+    }
+}

@@ -1,0 +1,101 @@
+//! New instructions in the place of old ones, for what the C API cannot change.
+
+use hashbrown::HashMap;
+
+use super::Editor;
+use crate::llvm::codes::attribute_index;
+use crate::llvm::{self, BasicBlock, UNNAMED, Value};
+
+impl Editor<'_> {
+    /// Makes the builder insert before an instruction, at its source location.
+    pub(super) fn build_before(&self, instruction: Value) {
+        llvm::position_before(self.builder, instruction);
+        llvm::set_builder_location(self.builder, llvm::debug_location(instruction));
+    }
+
+    pub(super) fn build_at_end(&self, block: BasicBlock) {
+        llvm::position_at_end(self.builder, block);
+        llvm::set_builder_location(self.builder, None);
+    }
+
+    /// Copies the metadata of the kinds that pass.
+    pub(super) fn copy_metadata(&self, from: Value, to: Value, wanted: impl Fn(u32) -> bool) {
+        for (kind, node) in llvm::attachments(from).into_iter().filter(|(kind, _)| wanted(*kind)) {
+            llvm::set_metadata(to, kind, Some(llvm::metadata_as_value(self.context, node)));
+        }
+    }
+
+    /// A phi at the start of a block.
+    pub(super) fn new_phi(&self, before: Value, ty: llvm::Type, entries: &[(Value, BasicBlock)]) -> Value {
+        llvm::position_ahead_of_records(self.builder, before);
+        llvm::set_builder_location(self.builder, None);
+        let phi = llvm::build_phi(self.builder, ty, UNNAMED);
+        let (values, blocks): (Vec<_>, Vec<_>) = entries.iter().copied().unzip();
+        llvm::add_incoming(phi, values.as_ptr(), blocks.as_ptr(), entries.len() as u32);
+        phi
+    }
+
+    /// Gives each phi of a block one entry for each way in that is left. The C API cannot drop an entry.
+    pub(super) fn repair_phis(&mut self, block: BasicBlock) {
+        let mut ways_in = HashMap::<_, u32>::new();
+        let terminators = llvm::users(llvm::block_as_value(block)).filter(|&user| llvm::is_instruction(user));
+        terminators.for_each(|terminator| *ways_in.entry(llvm::parent(terminator)).or_default() += 1);
+        for phi in llvm::phis(block).collect::<Vec<_>>() {
+            let mut left = ways_in.clone();
+            let all = (0..llvm::incoming_count(phi))
+                .map(|slot| (llvm::incoming_value(phi, slot), llvm::incoming_block(phi, slot)));
+            let entries: Vec<_> = all
+                .filter(|(_, from)| {
+                    left.get_mut(from).is_some_and(|count| std::mem::replace(count, count.saturating_sub(1)) > 0)
+                })
+                .collect();
+            match entries[..] {
+                [(only, _)] if only != phi => {
+                    llvm::replace_uses(phi, only);
+                    self.erase(phi);
+                }
+                _ if entries.len() == llvm::incoming_count(phi) as usize => {}
+                _ => {
+                    let new = self.new_phi(phi, llvm::type_of(phi), &entries);
+                    self.copy_details(phi, new, |_| true);
+                    self.supersede(phi, new);
+                }
+            }
+        }
+    }
+
+    /// Copies the source location, the fast-math flags and some metadata.
+    pub(super) fn copy_details(&self, from: Value, to: Value, wanted: impl Fn(u32) -> bool) {
+        llvm::set_debug_location(to, llvm::debug_location(from));
+        if llvm::has_fast_math(from) != 0 && llvm::has_fast_math(to) != 0 {
+            llvm::set_fast_math(to, llvm::fast_math(from));
+        }
+        self.copy_metadata(from, to, wanted);
+    }
+
+    /// A call, just before an invoke, that does the same.
+    pub(super) fn call_for_invoke(&self, invoke: Value) -> Value {
+        let arguments: Vec<_> = llvm::operands(invoke).take(llvm::argument_count(invoke) as usize).collect();
+        let bundles: Vec<_> = (0..llvm::bundle_count(invoke)).map(|position| llvm::bundle(invoke, position)).collect();
+        let (ty, callee, count) = (llvm::called_type(invoke), llvm::called_value(invoke), arguments.len() as u32);
+        self.build_before(invoke);
+        let call = llvm::build_call(
+            self.builder,
+            ty,
+            callee,
+            arguments.as_ptr(),
+            count,
+            bundles.as_ptr(),
+            bundles.len() as u32,
+            UNNAMED,
+        );
+        bundles.into_iter().for_each(llvm::dispose_bundle);
+        llvm::set_call_convention(call, llvm::call_convention(invoke));
+        for index in (attribute_index::RETURN..=count).chain([attribute_index::FUNCTION]) {
+            llvm::attributes_at(invoke, index).for_each(|attribute| llvm::add_call_attribute(call, index, attribute));
+        }
+        let weights = llvm::metadata_id(self.context, "prof");
+        self.copy_details(invoke, call, |kind| kind != weights);
+        call
+    }
+}

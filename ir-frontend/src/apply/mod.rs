@@ -1,0 +1,58 @@
+//! The one place where a module changes.
+
+mod attributes;
+mod build;
+mod control;
+mod validate;
+mod values;
+
+use ascribe_framework::Key;
+use hashbrown::HashSet;
+
+use crate::lower::Handles;
+use crate::{Edit, Error, Func, Ir, Val, llvm};
+
+struct Editor<'a> {
+    ir: &'a Ir,
+    handles: &'a Handles,
+    context: llvm::Context,
+    builder: llvm::Builder,
+    /// The instructions to erase if only each other use them, in a fixed order. Those not in `doomed` are gone.
+    to_erase: Vec<llvm::Value>,
+    doomed: HashSet<llvm::Value>,
+    /// The functions whose control flow has changed.
+    reshaped: Vec<Func>,
+    /// The blocks that may have lost a predecessor.
+    bereft: Vec<llvm::BasicBlock>,
+}
+
+impl Drop for Editor<'_> {
+    fn drop(&mut self) {
+        llvm::dispose_builder(self.builder);
+    }
+}
+
+/// Applies edits in phases, so that none uses a handle that an earlier one has erased.
+pub(crate) fn apply(module: llvm::Module, ir: &Ir, handles: &Handles, edits: &[Edit]) -> Result<(), Error> {
+    if let Some(edit) = edits.iter().find(|edit| !validate::fits(ir, handles, edit)) {
+        return Err(Error::BadEdit(format!("{edit:?}")));
+    }
+    let context = llvm::module_context(module);
+    let builder = llvm::create_builder(context);
+    let (to_erase, doomed, reshaped, bereft) = Default::default();
+    let mut editor = Editor { ir, handles, context, builder, to_erase, doomed, reshaped, bereft };
+    editor.write_attributes(edits);
+    editor.replace_values(edits);
+    editor.change_terminators(edits);
+    editor.remove_unreachable_blocks();
+    editor.empty_dead_functions(edits);
+    editor.erase_unused();
+    editor.remove_dead_functions(edits);
+    Ok(())
+}
+
+impl Editor<'_> {
+    fn handle(&self, value: Val) -> llvm::Value {
+        self.handles.get(value).unwrap_or_else(|| unreachable!("validated, but v{} has no handle", value.index()))
+    }
+}

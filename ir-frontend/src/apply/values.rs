@@ -1,0 +1,122 @@
+//! Replacing and erasing values.
+
+use ascribe_arith::Number;
+use hashbrown::HashMap;
+
+use super::Editor;
+use crate::{Edit, Kind, Replacement, Val, llvm};
+
+impl Editor<'_> {
+    pub(super) fn replace_values(&mut self, edits: &[Edit]) {
+        for edit in edits {
+            if let Edit::ReplaceOperand(user, position, ref new) = *edit {
+                self.replace_operand(user, position, new);
+            }
+        }
+        // Where each replaced value went, since it may itself be a later edit's replacement.
+        let mut moved = HashMap::new();
+        for edit in edits {
+            match *edit {
+                Edit::Replace(value, ref new) => {
+                    let old = self.handle(value);
+                    let mut new = self.materialize(new, llvm::type_of(old));
+                    while let Some(&next) = moved.get(&new) {
+                        new = next;
+                    }
+                    if new != old && moved.try_insert(old, new).is_ok() {
+                        llvm::replace_uses(old, new);
+                    }
+                    if self.ir[value].kind.is_removable() {
+                        self.doom(old);
+                    }
+                }
+                Edit::EraseIfUnused(value) => self.doom(self.handle(value)),
+                _ => {}
+            }
+        }
+    }
+
+    fn replace_operand(&self, user: Val, position: u32, new: &Replacement) {
+        let (ir, handle) = (self.ir, self.handle(user));
+        let old = self.handles.get(ir.original(ir.operands(user)[position as usize]));
+        let slot = match ir[user].kind {
+            // Entries for blocks that are not reachable were left out, and those for one block must stay equal.
+            Kind::Phi(_) => {
+                let from = ir.incoming(user).nth(position as usize).map(|(_, edge)| self.handles.block(ir[edge].from));
+                let is_for_edge = |slot: &u32| Some(llvm::incoming_block(handle, *slot)) == from;
+                let aligned = llvm::incoming_count(handle) as usize == ir.predecessors(ir[user].block).len();
+                let slots = if aligned && is_for_edge(&position) {
+                    position..position + 1
+                } else {
+                    0..llvm::incoming_count(handle)
+                };
+                let new = self.materialize(new, llvm::type_of(handle));
+                return slots.filter(is_for_edge).for_each(|slot| llvm::set_operand(handle, slot, new));
+            }
+            Kind::Call(_) if position as usize + 1 == ir.operands(user).len() => llvm::operand_count(handle) as u32 - 1,
+            _ if ir.is_overflow_field(user) => return,
+            _ => position,
+        };
+        if let Some(old) = old.filter(|&old| llvm::operand(handle, slot) == Some(old)) {
+            llvm::set_operand(handle, slot, self.materialize(new, llvm::type_of(old)));
+        }
+    }
+
+    pub(super) fn materialize(&self, new: &Replacement, ty: llvm::Type) -> llvm::Value {
+        match new {
+            Replacement::Value(value) => self.handle(*value),
+            Replacement::Number(Number::Int(int)) => {
+                llvm::const_int(ty, int.words().len() as u32, int.words().as_ptr())
+            }
+            Replacement::Number(Number::Float(float)) => llvm::const_float(ty, &float.bits()),
+            Replacement::Null => llvm::const_null(ty),
+            Replacement::Poison => llvm::poison(ty),
+        }
+    }
+
+    pub(super) fn doom(&mut self, instruction: llvm::Value) {
+        if self.doomed.insert(instruction) {
+            self.to_erase.push(instruction);
+        }
+    }
+
+    /// Erases an instruction now. Whatever still uses it must be on its way out too.
+    pub(super) fn erase(&mut self, instruction: llvm::Value) {
+        if llvm::first_use(instruction).is_some() {
+            llvm::replace_uses(instruction, llvm::poison(llvm::type_of(instruction)));
+        }
+        self.doomed.remove(&instruction);
+        llvm::erase(instruction);
+    }
+
+    /// Gives an instruction's uses, name and fate to another, and erases it.
+    pub(super) fn supersede(&mut self, old: llvm::Value, new: llvm::Value) {
+        let name = llvm::name(old);
+        llvm::replace_uses(old, new);
+        if self.doomed.contains(&old) {
+            self.doom(new);
+        }
+        self.erase(old);
+        llvm::set_name(new, &name);
+    }
+
+    pub(super) fn erase_unused(&mut self) {
+        let mut candidates = std::mem::take(&mut self.to_erase);
+        candidates.retain(|candidate| self.doomed.contains(candidate));
+        let mut kept: Vec<_> = candidates
+            .iter()
+            .copied()
+            .filter(|&candidate| llvm::users(candidate).any(|user| !self.doomed.contains(&user)))
+            .collect();
+        while let Some(instruction) = kept.pop() {
+            if self.doomed.remove(&instruction) {
+                kept.extend(llvm::operands(instruction));
+            }
+        }
+        for instruction in candidates.into_iter().rev() {
+            if self.doomed.contains(&instruction) {
+                self.erase(instruction);
+            }
+        }
+    }
+}

@@ -1,0 +1,381 @@
+//! A module as plain data: dense ids into tables, with no tie to LLVM.
+
+mod attributes;
+mod control;
+mod dominators;
+mod symbol;
+mod value;
+
+use std::ops::{Index, Range};
+
+use ascribe_arith::{Int, Number};
+use ascribe_framework::{Key, ids};
+pub use attributes::*;
+pub use control::*;
+pub(crate) use dominators::find_dominators;
+use hashbrown::HashMap;
+pub use symbol::*;
+pub use value::*;
+
+ids! {
+    /// A constant, an argument, an instruction (with or without a result), or a value that exists only in the facts.
+    pub Val = "v";
+    /// A function, defined or declared.
+    pub Func = "f";
+    /// A basic block.
+    pub Block = "b";
+    /// All the ways from one block to another, taken as one.
+    pub Edge = "e";
+    /// A call, an invoke or a `callbr`.
+    pub Call = "c";
+    /// A function or a global variable, as something that has an address.
+    pub Symbol = "s";
+    /// A stretch of code that is reached as a whole or not at all: a function's entry, an edge, a join, what follows a
+    /// call, an arm of a `select`.
+    pub Point = "p";
+}
+
+impl Point {
+    /// The guard of what holds wherever the program is.
+    pub fn always() -> Self {
+        Self(0)
+    }
+}
+
+/// What function attributes attach to. As a key, a [`Func`] and a [`Call`] both convert into it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Site {
+    /// Every call of this function.
+    Function(Func),
+    /// One call.
+    Call(Call),
+}
+
+impl Key for Site {
+    fn index(self) -> u32 {
+        match self {
+            Self::Function(function) => 2 * function.0,
+            Self::Call(call) => 2 * call.0 + 1,
+        }
+    }
+
+    fn from_index(index: u32) -> Self {
+        if index.is_multiple_of(2) { Self::Function(Func(index / 2)) } else { Self::Call(Call(index / 2)) }
+    }
+}
+
+impl From<Func> for Site {
+    fn from(function: Func) -> Self {
+        Self::Function(function)
+    }
+}
+
+impl From<Call> for Site {
+    fn from(call: Call) -> Self {
+        Self::Call(call)
+    }
+}
+
+/// A place in the IR that facts are about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Position {
+    /// A function as a whole.
+    Function(Func),
+    /// What a function returns.
+    Returned(Func),
+    /// A function's parameter, counted from zero.
+    Argument(Func, u32),
+    /// A call as a whole.
+    CallSite(Call),
+    /// What a call returns.
+    CallSiteReturned(Call),
+    /// What a call passes.
+    CallSiteArgument(Call, u32),
+    /// Any other value.
+    Floating(Val),
+    /// The start of a block.
+    Block(Block),
+}
+
+impl From<Site> for Position {
+    fn from(site: Site) -> Self {
+        match site {
+            Site::Function(function) => Self::Function(function),
+            Site::Call(call) => Self::CallSite(call),
+        }
+    }
+}
+
+/// Consecutive ids, or consecutive entries of a pool.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    pub fn new(start: usize, end: usize) -> Self {
+        Self { start: start as u32, end: end as u32 }
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    pub fn ids<K: Key>(self) -> impl Ids<K> {
+        (self.start..self.end).map(K::from_index)
+    }
+}
+
+/// Ids in order.
+pub trait Ids<K>: DoubleEndedIterator<Item = K> + ExactSizeIterator + Clone {}
+
+impl<K, I: DoubleEndedIterator<Item = K> + ExactSizeIterator + Clone> Ids<K> for I {}
+
+/// A lowered module. Index it with an id: `ir[value].ty`, `ir[function].entry`.
+#[derive(Default)]
+pub struct Ir {
+    pub(crate) values: Vec<Value>,
+    pub(crate) functions: Vec<Function>,
+    pub(crate) blocks: Vec<BasicBlock>,
+    pub(crate) edges: Vec<ControlEdge>,
+    pub(crate) calls: Vec<CallSite>,
+    pub(crate) symbols: Vec<GlobalSymbol>,
+    pub(crate) points: Vec<Place>,
+    pub(crate) operands: Vec<Val>,
+    /// Predecessors of blocks, and the edges of phis and merges.
+    pub(crate) edge_lists: Vec<Edge>,
+    /// The cases of each switch, sorted by value.
+    pub(crate) cases: Vec<Vec<(Int, Edge)>>,
+    pub(crate) constants: Vec<Constant>,
+    pub(crate) conditions: Vec<(Condition, Place)>,
+    /// Each distinct set once; the first is empty.
+    pub(crate) attributes: Vec<ValueAttributes>,
+    pub(crate) numbers: HashMap<Number, Val>,
+    pub(crate) big_endian: bool,
+}
+
+macro_rules! indexed {
+    ($($id:ty => $table:ident: $item:ty),*) => {$(
+        impl Index<$id> for Ir {
+            type Output = $item;
+
+            #[inline]
+            fn index(&self, id: $id) -> &$item {
+                &self.$table[id.0 as usize]
+            }
+        }
+    )*};
+}
+indexed!(Val => values: Value, Func => functions: Function, Block => blocks: BasicBlock, Edge => edges: ControlEdge);
+indexed!(Call => calls: CallSite, Symbol => symbols: GlobalSymbol);
+
+impl Ir {
+    /// Every value.
+    pub fn values(&self) -> impl Ids<Val> + use<> {
+        Span::new(0, self.values.len()).ids()
+    }
+
+    /// Every function, in the module's order.
+    pub fn functions(&self) -> impl Ids<Func> + use<> {
+        Span::new(0, self.functions.len()).ids()
+    }
+
+    /// Every call in a block that the entry can reach.
+    pub fn calls(&self) -> impl Ids<Call> + use<> {
+        Span::new(0, self.calls.len()).ids()
+    }
+
+    /// Every function and global variable.
+    pub fn symbols(&self) -> impl Ids<Symbol> + use<> {
+        Span::new(0, self.symbols.len()).ids()
+    }
+
+    /// The function with this name, without the `@`.
+    pub fn function_named(&self, name: &str) -> Option<Func> {
+        self.functions().find(|&function| self.name(function) == name)
+    }
+
+    /// A function's name. Bytes that are not UTF-8 are replaced.
+    pub fn name(&self, function: Func) -> &str {
+        &self[self[function].symbol].name
+    }
+
+    /// The function that a value belongs to; `None` for a constant.
+    #[inline]
+    pub fn function_of(&self, value: Val) -> Option<Func> {
+        self[value].function
+    }
+
+    /// An instruction's operands in LLVM's order, without blocks; a call's callee is last. Where a condition refines an
+    /// operand, this is the copy that [`original`](Self::original) leads back from.
+    #[inline]
+    pub fn operands(&self, value: Val) -> &[Val] {
+        &self.operands[self[value].operands.range()]
+    }
+
+    /// Whether a value is an `extractvalue` from a `with.overflow` intrinsic. Its operands are then the intrinsic's
+    /// two, and the intrinsic itself.
+    pub fn is_overflow_field(&self, value: Val) -> bool {
+        matches!(self[value].kind, Kind::Compute(operation) if self.operands(value).len() > operation.op.arity())
+    }
+
+    /// The inputs of a phi or a merge, each with its edge.
+    pub fn incoming(&self, value: Val) -> impl Iterator<Item = (Val, Edge)> + Clone + '_ {
+        let edges = match self[value].kind {
+            Kind::Phi(Pooled(first)) | Kind::Merge(Pooled(first)) => &self.edge_lists[first as usize..],
+            _ => &[],
+        };
+        self.operands(value).iter().copied().zip(edges.iter().copied())
+    }
+
+    /// The value in the IR that a copy, a merge or a call-site argument stands for; otherwise the value itself.
+    #[inline]
+    pub fn original(&self, value: Val) -> Val {
+        self[value].original
+    }
+
+    /// What a constant is.
+    #[inline]
+    pub fn constant(&self, value: Val) -> Option<&Constant> {
+        if let Kind::Constant(Pooled(index)) = self[value].kind { Some(&self.constants[index as usize]) } else { None }
+    }
+
+    /// The value of an integer constant.
+    #[inline]
+    pub fn integer(&self, value: Val) -> Option<&Int> {
+        if let Constant::Number(number) = self.constant(value)? { number.as_int() } else { None }
+    }
+
+    /// What holds of a copy, and where it starts to.
+    pub fn condition(&self, copy: Val) -> Option<(Condition, Place)> {
+        if let Kind::Copy(Pooled(index)) = self[copy].kind { Some(self.conditions[index as usize]) } else { None }
+    }
+
+    /// What attributes and metadata state about a value. For a call or its arguments, this includes what a directly
+    /// called function declares.
+    #[inline]
+    pub fn declared(&self, value: Val) -> &ValueAttributes {
+        &self.attributes[self[value].attributes as usize]
+    }
+
+    /// What is stated about a call's argument, on the call or on a directly called function.
+    #[inline]
+    pub fn declared_argument(&self, call: Call, position: u32) -> &ValueAttributes {
+        &self.attributes[self[call].arguments[position as usize] as usize]
+    }
+
+    /// What is stated about a position that takes value attributes.
+    pub fn declared_at(&self, position: Position) -> Option<&ValueAttributes> {
+        match position {
+            Position::CallSiteArgument(call, index) => Some(self.declared_argument(call, index)),
+            _ => self.value_at(position).map(|value| self.declared(value)),
+        }
+    }
+
+    /// What is stated about a function or a call.
+    #[inline]
+    pub fn effects(&self, site: impl Into<Site>) -> &FunctionAttributes {
+        match site.into() {
+            Site::Function(function) => &self[function].declared,
+            Site::Call(call) => &self[call].declared,
+        }
+    }
+
+    /// What a call passes.
+    #[inline]
+    pub fn arguments(&self, call: Call) -> &[Val] {
+        &self.operands(self[call].value)[..self[call].arguments.len()]
+    }
+
+    /// The pointer that a call goes through.
+    pub fn called(&self, call: Call) -> Val {
+        *self.operands(self[call].value).last().expect("a call has a callee")
+    }
+
+    /// The value whose cells describe a position; `None` for a block, and for a function or a call as a whole.
+    pub fn value_at(&self, position: Position) -> Option<Val> {
+        match position {
+            Position::Function(_) | Position::CallSite(_) | Position::Block(_) => None,
+            Position::Returned(function) => Some(self[function].returned),
+            Position::Argument(function, index) => self[function].parameters().nth(index as usize),
+            Position::CallSiteReturned(call) => Some(self[call].value),
+            Position::CallSiteArgument(call, index) => self.arguments(call).get(index as usize).copied(),
+            Position::Floating(value) => Some(value),
+        }
+    }
+
+    /// The position of a value.
+    pub fn position(&self, value: Val) -> Position {
+        match (self[value].kind, self[value].function) {
+            (Kind::Argument(index), Some(function)) => Position::Argument(function, index),
+            (Kind::Returned, Some(function)) => Position::Returned(function),
+            (Kind::Call(call), _) => Position::CallSiteReturned(call),
+            (Kind::Passed(call, index), _) => Position::CallSiteArgument(call, index),
+            _ => Position::Floating(value),
+        }
+    }
+
+    /// Whether an access through this pointer is undefined when it is null, where the pointer is in use.
+    #[inline]
+    pub fn null_is_invalid(&self, pointer: Val, function: Func) -> bool {
+        self[pointer].ty == Type::Pointer(0) && !self[function].declared.flags.contains(FunctionFlags::NULL_IS_VALID)
+    }
+
+    /// The pointer that offsets and copies lead back to, and the distance from it if that is constant.
+    #[inline]
+    pub fn base(&self, pointer: Val) -> Base {
+        let mut base = Base { pointer: self.original(pointer), offset: Some(0), in_bounds: true };
+        // The bound keeps long chains linear. Where it is hit, the base is itself an offset.
+        for _ in 0..Base::DEPTH {
+            let Kind::Offset(step) = self[base.pointer].kind else { break };
+            base = Base {
+                pointer: self.original(self.operands(base.pointer)[0]),
+                offset: base.offset.zip(step.fixed()).and_then(|(sum, more)| sum.checked_add(more)),
+                in_bounds: base.in_bounds && step.in_bounds,
+            };
+        }
+        base
+    }
+
+    pub(crate) fn add_value(&mut self, kind: Kind, ty: Type, place: Option<(Func, Block)>) -> Val {
+        let original = Val(self.values.len() as u32);
+        let (function, block) = (place.map(|place| place.0), place.map_or(Block(0), |place| place.1));
+        let at = Point::always();
+        self.values.push(Value { kind, ty, at, block, function, original, operands: Span::default(), attributes: 0 });
+        original
+    }
+
+    pub(crate) fn add_constant(&mut self, constant: Constant, ty: Type) -> Val {
+        self.constants.push(constant);
+        self.add_value(Kind::Constant(Pooled(self.constants.len() as u32 - 1)), ty, None)
+    }
+
+    pub(crate) fn add_address(&mut self, symbol: Symbol, offset: u64, ty: Type) -> Val {
+        self.add_constant(Constant::Address(symbol, offset, Val(self.values.len() as u32)), ty)
+    }
+
+    pub(crate) fn number(&mut self, number: Number) -> Val {
+        if let Some(&value) = self.numbers.get(&number) {
+            return value;
+        }
+        let value = self.add_constant(Constant::Number(number.clone()), Type::of(&number));
+        self.numbers.insert(number, value);
+        value
+    }
+
+    pub(crate) fn value_mut(&mut self, value: Val) -> &mut Value {
+        &mut self.values[value.0 as usize]
+    }
+
+    pub(crate) fn set_operands(&mut self, value: Val, operands: impl IntoIterator<Item = Val>) {
+        let start = self.operands.len();
+        self.operands.extend(operands);
+        self.value_mut(value).operands = Span::new(start, self.operands.len());
+    }
+
+    pub(crate) fn add_point(&mut self, place: Place) -> Point {
+        self.points.push(place);
+        Point(self.points.len() as u32 - 1)
+    }
+}

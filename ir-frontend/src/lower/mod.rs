@@ -1,0 +1,103 @@
+//! Lowers LLVM's objects to an [`Ir`]. Nothing is deduced here, and what is not modelled gets the conservative kind.
+
+mod attributes;
+mod body;
+mod call;
+mod constant;
+mod instruction;
+mod operation;
+mod symbol;
+mod types;
+
+use ascribe_framework::Key;
+pub(crate) use attributes::{FUNCTION_FLAGS, VALUE_FLAGS};
+use hashbrown::HashMap;
+
+use crate::llvm::{self, BasicBlock as LlvmBlock, Value as LlvmValue};
+use crate::predicates::Splitter;
+use crate::{Block, Func, Ir, Place, Val};
+
+/// LLVM's objects by our ids.
+#[derive(Default)]
+pub(crate) struct Handles {
+    /// `None` for what exists only in the facts.
+    pub values: Vec<Option<LlvmValue>>,
+    pub blocks: Vec<LlvmBlock>,
+    pub functions: Vec<LlvmValue>,
+}
+
+impl Handles {
+    pub fn get(&self, value: Val) -> Option<LlvmValue> {
+        self.values.get(value.index() as usize).copied().flatten()
+    }
+
+    pub fn block(&self, block: Block) -> LlvmBlock {
+        self.blocks[block.index() as usize]
+    }
+
+    pub fn function(&self, function: Func) -> LlvmValue {
+        self.functions[function.index() as usize]
+    }
+
+    fn set(&mut self, value: Val, handle: LlvmValue) {
+        let index = value.index() as usize;
+        if index >= self.values.len() {
+            self.values.resize(index + 1, None);
+        }
+        self.values[index] = Some(handle);
+    }
+}
+
+/// How much to lower.
+#[derive(Clone, Copy)]
+pub(crate) enum Depth<'a> {
+    /// All that analyses need.
+    Facts,
+    /// The bodies of some functions, without predicate copies or initializers.
+    Structure(&'a dyn Fn(Func) -> bool),
+}
+
+struct Lowering {
+    ir: Ir,
+    handles: Handles,
+    module: llvm::Module,
+    for_facts: bool,
+    types: types::Types,
+    attributes: attributes::Reader,
+    /// Constants, which all functions share.
+    constants: HashMap<LlvmValue, Val>,
+    /// The arguments and instructions of the current function.
+    locals: HashMap<LlvmValue, Val>,
+    /// By function, how a call of it is lowered.
+    builtins: Vec<Option<operation::Builtin>>,
+}
+
+pub(crate) fn lower(module: llvm::Module, depth: Depth<'_>) -> (Ir, Handles) {
+    let layout = llvm::data_layout(module);
+    let mut lowering = Lowering {
+        ir: Ir { big_endian: llvm::byte_order(layout) == 0, attributes: vec![Default::default()], ..Ir::default() },
+        handles: Handles::default(),
+        module,
+        for_facts: matches!(depth, Depth::Facts),
+        types: types::Types::new(module),
+        attributes: attributes::Reader::new(llvm::module_context(module)),
+        constants: HashMap::new(),
+        locals: HashMap::new(),
+        builtins: Vec::new(),
+    };
+    lowering.ir.add_point(Place::Always);
+    lowering.symbols();
+    let mut splitter = Splitter::default();
+    for function in lowering.ir.functions() {
+        let wanted = if let Depth::Structure(wanted) = depth { wanted(function) } else { true };
+        if wanted && llvm::is_declaration(lowering.handles.function(function)) == 0 {
+            let blocks = lowering.body(function);
+            if lowering.for_facts {
+                splitter.split(&mut lowering.ir, &blocks);
+            }
+        } else {
+            lowering.ir.functions[function.index() as usize].exact = false;
+        }
+    }
+    (lowering.ir, lowering.handles)
+}

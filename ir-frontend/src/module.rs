@@ -1,0 +1,223 @@
+//! A module that LLVM holds: reading, lowering, editing, verifying and writing it.
+
+use std::ffi::{CStr, c_void};
+use std::fs::File;
+use std::io::Read;
+use std::marker::PhantomData;
+use std::path::Path;
+use std::ptr::{NonNull, null_mut};
+use std::sync::Arc;
+
+use crate::llvm::codes::linkage;
+use crate::lower::{Depth, Handles, lower};
+use crate::{Edit, Error, Func, Ir, apply, llvm};
+
+/// The largest input that is read: 1 GiB.
+pub const MAX_INPUT_BYTES: u64 = 1 << 30;
+
+/// Functions that code generation may call by name, so that a whole program which defines them must keep them.
+const RUNTIME_NAMES: [&[u8]; 7] = [b"main", b"memcpy", b"memmove", b"memset", b"memcmp", b"bcmp", b"_start"];
+
+/// An LLVM module that has passed the verifier.
+///
+/// Each one that is read has a context of its own, so separate modules can be used on separate threads.
+pub struct Module<'host> {
+    pub(crate) raw: llvm::Module,
+    name: String,
+    owned: bool,
+    pub(crate) lowered: Option<(Arc<Ir>, Handles)>,
+    host: PhantomData<&'host mut ()>,
+}
+
+impl Module<'static> {
+    /// Reads a file of text or bitcode.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let name = path.as_ref().display().to_string();
+        let file = File::open(path).map_err(|cause| Error::Read { name: name.clone(), cause })?;
+        if file.metadata().is_ok_and(|file| file.len() > MAX_INPUT_BYTES) {
+            return Err(Error::TooLarge { name });
+        }
+        Self::read(file, &name)
+    }
+
+    /// Reads text or bitcode to its end. `name` is for messages.
+    pub fn read(input: impl Read, name: &str) -> Result<Self, Error> {
+        let mut bytes = Vec::new();
+        input
+            .take(MAX_INPUT_BYTES + 1)
+            .read_to_end(&mut bytes)
+            .map_err(|cause| Error::Read { name: name.to_owned(), cause })?;
+        Self::parse_owned(bytes, name)
+    }
+
+    /// Parses text or bitcode. `name` is for messages.
+    ///
+    /// LLVM's reader can end the process on damaged bitcode. See [`exit_on_crash`](crate::exit_on_crash).
+    pub fn parse(bytes: &[u8], name: &str) -> Result<Self, Error> {
+        Self::read(bytes, name)
+    }
+
+    fn parse_owned(mut bytes: Vec<u8>, name: &str) -> Result<Self, Error> {
+        if bytes.len() as u64 > MAX_INPUT_BYTES {
+            return Err(Error::TooLarge { name: name.to_owned() });
+        }
+        llvm::load()?;
+        // The parser wants a zero after the text.
+        bytes.push(0);
+        let input = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+        let label = [name.replace('\0', "").as_bytes(), b"\0"].concat();
+        let buffer = llvm::borrow_buffer(input.as_ptr().cast(), input.len() - 1, label.as_ptr().cast(), 1);
+        let (context, mut raw, mut message) = (llvm::create_context(), None, null_mut());
+        llvm::set_diagnostic_handler(context, ignore_diagnostic, null_mut());
+        llvm::parse_ir(context, buffer, &raw mut raw, &raw mut message);
+        llvm::dispose_buffer(buffer);
+        let Some(raw) = raw else {
+            llvm::dispose_context(context);
+            return Err(Error::Parse {
+                name: name.to_owned(),
+                message: parse_failure(llvm::take_message(message), input, name),
+            });
+        };
+        let module = Self { raw, name: name.to_owned(), owned: true, lowered: None, host: PhantomData };
+        module.verify().map(|()| module)
+    }
+}
+
+/// LLVM's default handler prints warnings and exits on errors. Errors also come back as results.
+extern "C" fn ignore_diagnostic(_: llvm::DiagnosticInfo, _: *mut c_void) {}
+
+fn parse_failure(message: String, input: &[u8], name: &str) -> String {
+    let (first, quoted) = message.split_once('\n').unwrap_or((&message, ""));
+    if input.starts_with(b"BC\xc0\xde") {
+        let cause = first.rsplit("error: ").next().unwrap_or(first);
+        format!("{name}: cannot read this bitcode, which is truncated, damaged or from an LLVM newer than 22: {cause}")
+    } else if input[..input.len() - 1].iter().take(4096).any(|&byte| byte == 0) {
+        format!("{name}: not LLVM IR: it is neither bitcode nor UTF-8 text (UTF-16, an object file or an archive?)")
+    } else if quoted.len() > 500 {
+        first.to_owned()
+    } else {
+        message
+    }
+}
+
+impl<'host> Module<'host> {
+    /// Works on a module that the host owns, in place. It is verified first.
+    ///
+    /// # Safety
+    /// `raw` is an `LLVMModuleRef` of LLVM 22, whose shared library the process is linked to. It stays alive, and
+    /// nothing else uses it or its context, during `'host`. The host's handles to what edits erase become invalid.
+    pub unsafe fn borrow_raw(raw: NonNull<c_void>, name: &str) -> Result<Self, Error> {
+        llvm::load_from_host()?;
+        let module =
+            Self { raw: llvm::Module(raw), name: name.to_owned(), owned: false, lowered: None, host: PhantomData };
+        module.verify().map(|()| module)
+    }
+
+    /// The name that messages use.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Runs LLVM's verifier.
+    pub fn verify(&self) -> Result<(), Error> {
+        const RETURN_STATUS: u32 = 2;
+        let mut message = null_mut();
+        let broken = llvm::verify_module(self.raw, RETURN_STATUS, &raw mut message) != 0;
+        let message = llvm::take_message(message).lines().take(12).collect::<Vec<_>>().join("\n");
+        if broken { Err(Error::Invalid { name: self.name.clone(), message }) } else { Ok(()) }
+    }
+
+    /// Lowers everything. Ids hold until the module next changes or is lowered again.
+    pub fn lower(&mut self) -> Arc<Ir> {
+        self.lower_to(Depth::Facts)
+    }
+
+    /// Lowers the bodies of some functions without predicate copies or initializers, which is quicker.
+    pub fn lower_structure(&mut self, wanted: impl Fn(Func) -> bool) -> Arc<Ir> {
+        self.lower_to(Depth::Structure(&wanted))
+    }
+
+    fn lower_to(&mut self, depth: Depth<'_>) -> Arc<Ir> {
+        self.lowered = None;
+        let (ir, handles) = lower(self.raw, depth);
+        Arc::clone(&self.lowered.insert((Arc::new(ir), handles)).0)
+    }
+
+    pub(crate) fn handles(&self, ir: &Ir) -> Result<&Handles, Error> {
+        let latest = self.lowered.as_ref().filter(|(latest, _)| std::ptr::eq(&**latest, ir));
+        latest.map(|(_, handles)| handles).ok_or(Error::StaleEdits)
+    }
+
+    /// Applies edits whose ids come from `ir`, the latest lowering. [Verify](Self::verify) before writing the result.
+    pub fn apply(&mut self, ir: &Ir, edits: impl IntoIterator<Item = Edit>) -> Result<(), Error> {
+        apply::apply(self.raw, ir, self.handles(ir)?, &edits.into_iter().collect::<Vec<_>>())?;
+        self.lowered = None;
+        Ok(())
+    }
+
+    /// Gives internal linkage to every definition but `main`, as link-time optimisation does for an executable.
+    pub fn internalize(&mut self) -> Result<(), Error> {
+        if llvm::named_function(self.raw, c"main".as_ptr()).is_none_or(|main| llvm::is_declaration(main) != 0) {
+            return Err(Error::NoMain { name: self.name.clone() });
+        }
+        self.lowered = None;
+        let lists = [c"llvm.used", c"llvm.compiler.used"]
+            .map(|name| llvm::named_global(self.raw, name.as_ptr()).and_then(llvm::initializer));
+        let used: hashbrown::HashSet<_> = lists.into_iter().flatten().flat_map(llvm::operands).collect();
+        for symbol in llvm::functions(self.raw).chain(llvm::globals(self.raw)) {
+            let name = llvm::name(symbol);
+            let stays =
+                matches!(llvm::linkage(symbol), linkage::AVAILABLE_EXTERNALLY | linkage::APPENDING | linkage::PRIVATE)
+                    || llvm::is_declaration(symbol) != 0
+                    || used.contains(&symbol)
+                    || RUNTIME_NAMES.contains(&&name[..])
+                    || name.starts_with(b"__stack_chk_");
+            if !stays {
+                llvm::set_linkage(symbol, linkage::INTERNAL);
+                llvm::set_dll_storage(symbol, 0);
+                llvm::set_comdat(symbol, None);
+            }
+        }
+        Ok(())
+    }
+
+    /// Promotes stack slots to SSA values with LLVM's `mem2reg`, which passes over `optnone` functions.
+    pub fn promote_allocas(&mut self) -> Result<(), Error> {
+        self.run_passes(c"function(mem2reg)")
+    }
+
+    pub(crate) fn run_passes(&mut self, pipeline: &CStr) -> Result<(), Error> {
+        self.lowered = None;
+        let options = llvm::create_pass_options();
+        let failure = llvm::run_passes(self.raw, pipeline.as_ptr(), None, options);
+        llvm::dispose_pass_options(options);
+        let Some(message) = failure.map(llvm::error_message) else { return Ok(()) };
+        let text = String::from_utf8_lossy(&llvm::c_bytes(message)).into_owned();
+        llvm::dispose_error_message(message);
+        Err(Error::Llvm(text))
+    }
+
+    /// The module as bitcode.
+    pub fn to_bitcode(&self) -> Vec<u8> {
+        llvm::take_buffer(llvm::write_bitcode(self.raw))
+    }
+
+    /// The module as text.
+    pub fn to_text(&self) -> Vec<u8> {
+        // The identifier is printed raw in a comment, where a line break in a file's name would end it.
+        if self.owned {
+            let identifier = self.name.replace(char::is_control, "?");
+            llvm::set_module_identifier(self.raw, identifier.as_ptr().cast(), identifier.len());
+        }
+        llvm::take_bytes(llvm::print_module(self.raw))
+    }
+}
+
+impl Drop for Module<'_> {
+    fn drop(&mut self) {
+        if self.owned {
+            // A context takes its modules with it.
+            llvm::dispose_context(llvm::module_context(self.raw));
+        }
+    }
+}
