@@ -3,11 +3,11 @@
 use ascribe_arith::{Flags, FloatClasses, Int, Number, Predicate};
 
 use crate::{
-    Captures, Edge, Func, FunctionAttributes, FunctionFlags, Ir, Memory, Position, ReadWrite, Symbol, Type, Val,
-    ValueAttributes, ValueFlags,
+    Block, Captures, Edge, Func, FunctionAttributes, FunctionFlags, Ir, Memory, Position, ReadWrite, Symbol, Threading,
+    Type, Val, ValueAttributes, ValueFlags,
 };
 
-/// One change. [`Module::apply`](crate::Module::apply) takes a list of them, in any order.
+/// One change. [`Module::apply`](crate::Module::apply) takes a list of them, in any order unless one says otherwise.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Edit {
@@ -33,6 +33,26 @@ pub enum Edit {
     RemoveUnreachableBlocks(Func),
     /// Removes a function that never runs. If its address is still used, only its body goes.
     RemoveFunction(Func),
+    /// Moves an instruction without effects to the end of a block that dominates it. Moves happen in the order given.
+    Hoist(Val, Block),
+    /// Replaces an instruction without effects, in a block that has a phi, by a phi of its results on the
+    /// [edges into the block](Ir::predecessors). Each operand is a phi of the block, after the moves listed earlier, or
+    /// is defined above the block.
+    FoldIntoPhi(Val, Vec<(Edge, Incoming)>),
+    /// Threads jumps and restores SSA form. A list with one of these has only these, and one for a function.
+    Thread(Func, Threading),
+}
+
+/// The result of an instruction on one edge into its block.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Incoming {
+    /// This constant.
+    Constant(Replacement),
+    /// What the operand at this position is on the edge.
+    Operand(u32),
+    /// That of a copy of the instruction, before the branch or the switch that the edge leaves.
+    Computed,
 }
 
 /// What takes a value's place.

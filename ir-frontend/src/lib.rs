@@ -27,11 +27,14 @@ mod lower;
 mod module;
 mod native;
 mod predicates;
+mod survey;
+mod threading;
 
 pub use crash::exit_on_crash;
-pub use edit::{Attribute, Edit, Replacement};
+pub use edit::{Attribute, Edit, Incoming, Replacement};
 pub use error::Error;
 pub use ir::*;
 pub use listing::{Line, Listing, SourceLocation};
 pub use module::{MAX_INPUT_BYTES, Module};
 pub use predicates::{Implied, implied};
+pub use threading::{Detour, Threading, Way};

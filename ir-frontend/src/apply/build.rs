@@ -37,14 +37,15 @@ impl Editor<'_> {
 
     /// Gives each phi of a block one entry for each way in that is left. The C API cannot drop an entry.
     pub(super) fn repair_phis(&mut self, block: BasicBlock) {
+        let phis: Vec<_> = llvm::phis(block).collect();
+        if phis.is_empty() {
+            return;
+        }
         let mut ways_in = HashMap::<_, u32>::new();
-        let terminators = llvm::users(llvm::block_as_value(block)).filter(|&user| llvm::is_instruction(user));
-        terminators.for_each(|terminator| *ways_in.entry(llvm::parent(terminator)).or_default() += 1);
-        for phi in llvm::phis(block).collect::<Vec<_>>() {
+        llvm::sources(block).for_each(|source| *ways_in.entry(source).or_default() += 1);
+        for phi in phis {
             let mut left = ways_in.clone();
-            let all = (0..llvm::incoming_count(phi))
-                .map(|slot| (llvm::incoming_value(phi, slot), llvm::incoming_block(phi, slot)));
-            let entries: Vec<_> = all
+            let entries: Vec<_> = llvm::entries(phi)
                 .filter(|(_, from)| {
                     left.get_mut(from).is_some_and(|count| std::mem::replace(count, count.saturating_sub(1)) > 0)
                 })
@@ -55,13 +56,26 @@ impl Editor<'_> {
                     self.erase(phi);
                 }
                 _ if entries.len() == llvm::incoming_count(phi) as usize => {}
-                _ => {
-                    let new = self.new_phi(phi, llvm::type_of(phi), &entries);
-                    self.copy_details(phi, new, |_| true);
-                    self.supersede(phi, new);
-                }
+                _ => self.rebuild_phi(phi, &entries),
             }
         }
+    }
+
+    pub(super) fn rebuild_phi(&mut self, phi: Value, entries: &[(Value, BasicBlock)]) {
+        let new = self.new_phi(phi, llvm::type_of(phi), entries);
+        self.copy_details(phi, new, |_| true);
+        self.supersede(phi, new);
+    }
+
+    /// A copy of an instruction where the builder is. `operand` maps each position and operand to the copy's.
+    pub(super) fn build_copy(&self, instruction: Value, operand: impl Fn(u32, Value) -> Value) -> Value {
+        let copy = llvm::clone_instruction(instruction);
+        llvm::insert(self.builder, copy);
+        llvm::set_debug_location(copy, llvm::debug_location(instruction));
+        for position in 0..llvm::operand_count(copy) as u32 {
+            llvm::set_operand(copy, position, operand(position, llvm::nth(copy, position)));
+        }
+        copy
     }
 
     /// Copies the source location, the fast-math flags and some metadata.

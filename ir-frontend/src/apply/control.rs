@@ -26,7 +26,7 @@ impl Editor<'_> {
                     *cut = Some(cut.map_or(value, |earlier| earlier.min(value)));
                 }
                 Edit::RemoveEdge(edge) => {
-                    drop(endings.entry(ir[edge].from).or_default().dead.insert(self.handles.block(ir[edge].to)))
+                    endings.entry(ir[edge].from).or_default().dead.insert(self.handles.block(ir[edge].to));
                 }
                 Edit::RemoveUnreachableBlocks(function) => self.reshaped.push(function),
                 _ => {}
@@ -45,14 +45,16 @@ impl Editor<'_> {
         }
     }
 
+    /// The `unreachable` goes last, to take the debug records of what is erased. Records after a block's end are not
+    /// valid, and would outlive the block.
     fn cut(&mut self, first: Value) {
-        self.build_before(first);
-        llvm::build_unreachable(self.builder);
         let rest: Vec<_> = std::iter::successors(Some(first), |&earlier| llvm::next_instruction(earlier)).collect();
+        self.build_at_end(llvm::parent(first));
+        llvm::set_debug_location(llvm::build_unreachable(self.builder), llvm::debug_location(first));
         rest.into_iter().rev().for_each(|instruction| self.erase(instruction));
     }
 
-    fn prune(&mut self, terminator: Value, dead: &HashSet<BasicBlock>) {
+    pub(super) fn prune(&mut self, terminator: Value, dead: &HashSet<BasicBlock>) {
         let target = |position| llvm::successor(terminator, position);
         let mut kept: Vec<u32> =
             (0..llvm::successor_count(terminator)).filter(|&position| !dead.contains(&target(position))).collect();
@@ -110,31 +112,33 @@ impl Editor<'_> {
     }
 
     pub(super) fn remove_unreachable_blocks(&mut self) {
-        let mut removed = HashSet::new();
+        let mut dead = Vec::new();
         for function in std::mem::take(&mut self.reshaped).into_iter().collect::<BTreeSet<_>>() {
             let function = self.handles.function(function);
-            let (mut reached, mut pending) = (HashSet::new(), Vec::from_iter(llvm::first_block(function)));
-            while let Some(block) = pending.pop() {
-                if reached.insert(block) {
-                    pending.extend(llvm::terminator(block).into_iter().flat_map(llvm::targets));
-                }
-            }
-            let dead: Vec<_> = llvm::blocks(function).filter(|block| !reached.contains(block)).collect();
-            self.bereft.extend(dead.iter().filter_map(|&block| llvm::terminator(block)).flat_map(llvm::targets));
-            self.remove_blocks(&dead);
-            removed.extend(dead);
+            let reached = reachable_blocks(function);
+            dead.extend(llvm::blocks(function).filter(|block| !reached.contains(block)));
         }
-        for block in std::mem::take(&mut self.bereft) {
-            if removed.insert(block) {
-                self.repair_phis(block);
-            }
-        }
+        self.remove_and_repair(&dead);
+    }
+
+    /// Removes blocks that no path reaches, and repairs the phis of the bereft blocks, which it returns.
+    pub(super) fn remove_and_repair(&mut self, dead: &[BasicBlock]) -> Vec<BasicBlock> {
+        let (mut bereft, mut seen) = (std::mem::take(&mut self.bereft), HashSet::<_>::from_iter(dead.iter().copied()));
+        bereft.extend(dead.iter().filter_map(|&block| llvm::terminator(block)).flat_map(llvm::targets));
+        bereft.retain(|&block| seen.insert(block));
+        self.remove_blocks(dead);
+        bereft.iter().for_each(|&block| self.repair_phis(block));
+        bereft
     }
 
     /// All instructions go first, since the blocks may jump to each other.
     fn remove_blocks(&mut self, blocks: &[BasicBlock]) {
-        blocks.iter().flat_map(|&block| llvm::instructions(block)).for_each(|instruction| self.erase(instruction));
+        blocks.iter().for_each(|&block| self.empty_block(block));
         blocks.iter().copied().for_each(llvm::delete_block);
+    }
+
+    pub(super) fn empty_block(&mut self, block: BasicBlock) {
+        llvm::first_instruction(block).inspect(|&first| self.cut(first));
     }
 
     pub(super) fn empty_dead_functions(&mut self, edits: &[Edit]) {
@@ -153,6 +157,16 @@ impl Editor<'_> {
             }
         }
     }
+}
+
+pub(super) fn reachable_blocks(function: Value) -> HashSet<BasicBlock> {
+    let (mut reached, mut pending) = (HashSet::new(), Vec::from_iter(llvm::first_block(function)));
+    while let Some(block) = pending.pop() {
+        if reached.insert(block) {
+            pending.extend(llvm::terminator(block).into_iter().flat_map(llvm::targets));
+        }
+    }
+    reached
 }
 
 fn dead_functions(edits: &[Edit]) -> BTreeSet<Func> {

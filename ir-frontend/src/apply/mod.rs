@@ -3,6 +3,11 @@
 mod attributes;
 mod build;
 mod control;
+mod fold;
+mod records;
+mod ssa;
+mod thread;
+mod tidy;
 mod validate;
 mod values;
 
@@ -17,6 +22,7 @@ struct Editor<'a> {
     handles: &'a Handles,
     context: llvm::Context,
     builder: llvm::Builder,
+    debug_builder: llvm::DIBuilder,
     /// The instructions to erase if only each other use them, in a fixed order. Those not in `doomed` are gone.
     to_erase: Vec<llvm::Value>,
     doomed: HashSet<llvm::Value>,
@@ -29,20 +35,24 @@ struct Editor<'a> {
 impl Drop for Editor<'_> {
     fn drop(&mut self) {
         llvm::dispose_builder(self.builder);
+        llvm::dispose_debug_builder(self.debug_builder);
     }
 }
 
 /// Applies edits in phases, so that none uses a handle that an earlier one has erased.
 pub(crate) fn apply(module: llvm::Module, ir: &Ir, handles: &Handles, edits: &[Edit]) -> Result<(), Error> {
-    if let Some(edit) = edits.iter().find(|edit| !validate::fits(ir, handles, edit)) {
+    if let Some(edit) = edits.iter().find(|edit| !validate::fits(ir, handles, edit)).or_else(|| validate::clash(edits))
+    {
         return Err(Error::BadEdit(format!("{edit:?}")));
     }
     let context = llvm::module_context(module);
-    let builder = llvm::create_builder(context);
+    let (builder, debug_builder) = (llvm::create_builder(context), llvm::create_debug_builder(module));
     let (to_erase, doomed, reshaped, bereft) = Default::default();
-    let mut editor = Editor { ir, handles, context, builder, to_erase, doomed, reshaped, bereft };
+    let mut editor = Editor { ir, handles, context, builder, debug_builder, to_erase, doomed, reshaped, bereft };
     editor.write_attributes(edits);
     editor.replace_values(edits);
+    editor.move_instructions(edits);
+    editor.thread_jumps(edits);
     editor.change_terminators(edits);
     editor.remove_unreachable_blocks();
     editor.empty_dead_functions(edits);

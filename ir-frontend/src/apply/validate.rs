@@ -2,9 +2,10 @@
 
 use ascribe_arith::{Flags, Op};
 use ascribe_framework::Key;
+use hashbrown::HashSet;
 
 use crate::lower::Handles;
-use crate::{Edit, Func, Ir, Kind, Position, Replacement, Type, Val};
+use crate::{Block, Edge, Edit, Func, Incoming, Ir, Kind, Position, Replacement, Threading, Type, Val, Way};
 
 pub(super) fn fits(ir: &Ir, handles: &Handles, edit: &Edit) -> bool {
     let within = |index: u32, len: usize| (index as usize) < len;
@@ -52,7 +53,75 @@ pub(super) fn fits(ir: &Ir, handles: &Handles, edit: &Edit) -> bool {
         Edit::RemoveEdge(edge) => within(edge.index(), ir.edges.len()) && editable(ir[ir[edge].from].function),
         Edit::RemoveUnreachableBlocks(function) => editable(function),
         Edit::RemoveFunction(function) => within(function.index(), ir.functions.len()) && ir[function].has_body(),
+        Edit::Hoist(value, block) => {
+            is_instruction(value)
+                && is_movable(ir, value)
+                && within(block.index(), ir.blocks.len())
+                && ir.block_dominates(block, ir[value].block)
+                && ends_in_jump(ir, block)
+        }
+        Edit::FoldIntoPhi(value, ref inputs) => {
+            let fits = |(edge, input): &(Edge, Incoming)| match *input {
+                Incoming::Constant(ref constant) => replaces(value, constant),
+                Incoming::Operand(position) => {
+                    let operand = ir.operands(value).get(position as usize);
+                    !ir.is_overflow_field(value) && operand.is_some_and(|&operand| ir[operand].ty == ir[value].ty)
+                }
+                Incoming::Computed => ends_in_jump(ir, ir[*edge].from),
+            };
+            is_instruction(value)
+                && is_movable(ir, value)
+                && ir[ir[value].block].instructions().next().is_some_and(|first| matches!(ir[first].kind, Kind::Phi(_)))
+                && inputs.iter().map(|(edge, _)| edge).eq(ir.predecessors(ir[value].block))
+                && inputs.iter().all(fits)
+        }
+        Edit::Thread(function, ref plan) => editable(function) && threading_fits(ir, function, plan),
     }
+}
+
+/// An edit that cannot be in one list with the others. Threading leaves a function's handles outdated.
+pub(super) fn clash(edits: &[Edit]) -> Option<&Edit> {
+    edits.iter().find(|edit| matches!(edit, Edit::Thread(..)))?;
+    let mut threaded = HashSet::new();
+    edits.iter().find(|edit| !matches!(edit, Edit::Thread(function, _) if threaded.insert(*function)))
+}
+
+fn threading_fits(ir: &Ir, function: Func, plan: &Threading) -> bool {
+    let is_own = |edge: Edge| (edge.index() as usize) < ir.edges.len() && ir[ir[edge].from].function == function;
+    let (mut taken, mut copied, mut settled) = (HashSet::new(), HashSet::new(), HashSet::new());
+    let detours_fit = plan.detours.iter().enumerate().all(|(index, detour)| {
+        let Some(block) = is_own(detour.onward).then(|| ir[detour.onward].from) else { return false };
+        let exists = |way| match way {
+            Way::Edge(edge) => is_own(edge) && ir.can_redirect(edge),
+            Way::Detour(earlier) => earlier < index,
+        };
+        let is_result = |value: Val, width| {
+            (value.index() as usize) < ir.values.len()
+                && ir[value].block == block
+                && ir[value].ty == Type::Int(width)
+                && is_movable(ir, value)
+        };
+        (!copied.insert(block) || ir.can_duplicate(block))
+            && !detour.ways.is_empty()
+            && detour.ways.iter().all(|&way| exists(way) && ir[plan.edge(way)].to == block && taken.insert(way))
+            && detour.known.iter().all(|(value, constant)| is_result(*value, constant.width()))
+    });
+    detours_fit
+        && plan
+            .settled
+            .iter()
+            .all(|&edge| is_own(edge) && ends_in_jump(ir, ir[edge].from) && settled.insert(ir[edge].from))
+}
+
+fn is_movable(ir: &Ir, value: Val) -> bool {
+    let kind = ir[value].kind;
+    kind.is_removable()
+        && ir[value].ty.is_data()
+        && !matches!(kind, Kind::Phi(_) | Kind::Alloca { .. } | Kind::Load(..))
+}
+
+fn ends_in_jump(ir: &Ir, block: Block) -> bool {
+    matches!(ir[ir[block].terminator()].kind, Kind::Branch | Kind::Switch(_))
 }
 
 fn allowed_flags(ir: &Ir, value: Val) -> Flags {

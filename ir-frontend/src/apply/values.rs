@@ -30,7 +30,7 @@ impl Editor<'_> {
                         self.doom(old);
                     }
                 }
-                Edit::EraseIfUnused(value) => self.doom(self.handle(value)),
+                Edit::EraseIfUnused(value) => _ = self.doom(self.handle(value)),
                 _ => {}
             }
         }
@@ -74,10 +74,11 @@ impl Editor<'_> {
         }
     }
 
-    pub(super) fn doom(&mut self, instruction: llvm::Value) {
-        if self.doomed.insert(instruction) {
-            self.to_erase.push(instruction);
-        }
+    /// Marks an instruction to be erased if it ends up unused. Returns whether it was not marked yet.
+    pub(super) fn doom(&mut self, instruction: llvm::Value) -> bool {
+        let is_new = self.doomed.insert(instruction);
+        self.to_erase.extend(is_new.then_some(instruction));
+        is_new
     }
 
     /// Erases an instruction now. Whatever still uses it must be on its way out too.

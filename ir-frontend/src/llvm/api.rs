@@ -180,6 +180,16 @@ api! {
     debug_file = LLVMGetDebugLocFilename(a: Value, b: *mut u32) -> *const c_char;
     debug_line = LLVMGetDebugLocLine(a: Value) -> u32;
     debug_column = LLVMGetDebugLocColumn(a: Value) -> u32;
+    first_record = LLVMGetFirstDbgRecord(a: Value) -> Option<DbgRecord>;
+    next_record = LLVMGetNextDbgRecord(a: DbgRecord) -> Option<DbgRecord>;
+    record_kind = LLVMDbgRecordGetKind(a: DbgRecord) -> u32;
+    record_location = LLVMDbgRecordGetDebugLoc(a: DbgRecord) -> Metadata;
+    record_value = LLVMDbgVariableRecordGetValue(a: DbgRecord, b: u32) -> Option<Value>;
+    record_variable = LLVMDbgVariableRecordGetVariable(a: DbgRecord) -> Metadata;
+    record_expression = LLVMDbgVariableRecordGetExpression(a: DbgRecord) -> Metadata;
+    create_debug_builder = LLVMCreateDIBuilder(a: Module) -> DIBuilder;
+    dispose_debug_builder = LLVMDisposeDIBuilder(a: DIBuilder);
+    append_value_record = LLVMDIBuilderInsertDbgValueRecordAtEnd(a: DIBuilder, b: Value, c: Metadata, d: Metadata, e: Metadata, f: BasicBlock) -> DbgRecord;
 
     // Blocks and instructions.
     first_block = LLVMGetFirstBasicBlock(a: Value) -> Option<BasicBlock>;
@@ -187,6 +197,7 @@ api! {
     block_parent = LLVMGetBasicBlockParent(a: BasicBlock) -> Value;
     block_as_value = LLVMBasicBlockAsValue(a: BasicBlock) -> Value;
     append_block = LLVMAppendBasicBlockInContext(a: Context, b: Value, c: *const c_char) -> BasicBlock;
+    insert_block = LLVMInsertBasicBlockInContext(a: Context, b: BasicBlock, c: *const c_char) -> BasicBlock;
     delete_block = LLVMDeleteBasicBlock(a: BasicBlock);
     terminator = LLVMGetBasicBlockTerminator(a: BasicBlock) -> Option<Value>;
     first_instruction = LLVMGetFirstInstruction(a: BasicBlock) -> Option<Value>;
@@ -194,6 +205,8 @@ api! {
     parent = LLVMGetInstructionParent(a: Value) -> BasicBlock;
     opcode = LLVMGetInstructionOpcode(a: Value) -> u32;
     erase = LLVMInstructionEraseFromParent(a: Value);
+    detach = LLVMInstructionRemoveFromParent(a: Value);
+    clone_instruction = LLVMInstructionClone(a: Value) -> Value;
     successor_count = LLVMGetNumSuccessors(a: Value) -> u32;
     successor = LLVMGetSuccessor(a: Value, b: u32) -> BasicBlock;
     set_successor = LLVMSetSuccessor(a: Value, b: u32, c: BasicBlock);
@@ -245,6 +258,7 @@ api! {
     position_ahead_of_records = LLVMPositionBuilderBeforeInstrAndDbgRecords(a: Builder, b: Value);
     position_at_end = LLVMPositionBuilderAtEnd(a: Builder, b: BasicBlock);
     set_builder_location = LLVMSetCurrentDebugLocation2(a: Builder, b: Option<Metadata>);
+    insert = LLVMInsertIntoBuilder(a: Builder, b: Value);
     build_br = LLVMBuildBr(a: Builder, b: BasicBlock) -> Value;
     build_switch = LLVMBuildSwitch(a: Builder, b: Value, c: BasicBlock, d: u32) -> Value;
     add_case = LLVMAddCase(a: Value, b: Value, c: BasicBlock);

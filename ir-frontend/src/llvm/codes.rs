@@ -36,6 +36,7 @@ codes! {
         PRIVATE = 9, EXTERNAL_WEAK = 12,
     }
     ordering { NOT_ATOMIC = 0, UNORDERED = 1, MONOTONIC = 2 }
+    record_kind { VALUE = 2 }
     tail_kind { MUST_TAIL = 2 }
     gep_flag { IN_BOUNDS = 1, NUSW = 2, NUW = 4 }
     fast_math { NO_NANS = 2, NO_INFS = 4 }

@@ -25,6 +25,7 @@ macro_rules! handles {
 }
 handles!(Context Module Type Value BasicBlock Builder Use Attribute Metadata MemoryBuffer TargetData Comdat);
 handles!(OperandBundle DiagnosticInfo Error PassBuilderOptions Target TargetMachine ValueMetadataEntry);
+handles!(DbgRecord DIBuilder);
 
 /// The empty name, for new instructions.
 pub const UNNAMED: *const c_char = c"".as_ptr();

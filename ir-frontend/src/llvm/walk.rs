@@ -48,6 +48,20 @@ pub fn targets(terminator: Value) -> impl Iterator<Item = BasicBlock> {
     (0..successor_count(terminator)).map(move |position| successor(terminator, position))
 }
 
+/// The block that each edge into a block leaves, once for each case of a switch.
+pub fn sources(block: BasicBlock) -> impl Iterator<Item = BasicBlock> {
+    users(block_as_value(block)).filter(|&user| is_instruction(user)).map(parent)
+}
+
+/// A phi's inputs, each with its predecessor.
+pub fn entries(phi: Value) -> impl Iterator<Item = (Value, BasicBlock)> {
+    (0..incoming_count(phi)).map(move |slot| (incoming_value(phi, slot), incoming_block(phi, slot)))
+}
+
+pub fn add_entry(phi: Value, input: Value, from: BasicBlock) {
+    add_incoming(phi, &raw const input, &raw const from, 1);
+}
+
 pub fn is_instruction(value: Value) -> bool {
     value_kind(value) == kinds::INSTRUCTION
 }
