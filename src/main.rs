@@ -1,2 +1,5 @@
-//! Chores.
-fn main() {}
+//! The `ascribe` command.
+
+fn main() -> std::process::ExitCode {
+    ascribe::Ascribe::new().main()
+}

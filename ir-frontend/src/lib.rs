@@ -16,6 +16,7 @@
 #![allow(unsafe_code, reason = "this crate is the boundary to LLVM")]
 
 mod apply;
+mod bodies;
 mod crash;
 mod edit;
 mod error;
@@ -27,9 +28,9 @@ mod lower;
 mod module;
 mod native;
 mod predicates;
-mod survey;
 mod threading;
 
+pub use bodies::Bodies;
 pub use crash::exit_on_crash;
 pub use edit::{Attribute, Edit, Incoming, Replacement};
 pub use error::Error;

@@ -9,7 +9,7 @@ use hashbrown::HashMap;
 use crate::{Block, Constant, Error, Func, Ir, Kind, Module, Place, Val, llvm};
 
 /// What a line of the listing holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Line {
     /// The `define` of a function.

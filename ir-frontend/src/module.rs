@@ -127,6 +127,18 @@ impl<'host> Module<'host> {
         if broken { Err(Error::Invalid { name: self.name.clone(), message }) } else { Ok(()) }
     }
 
+    /// Whether it defines functions and all are `optnone`, as unoptimised output of clang is.
+    pub fn is_all_optnone(&self) -> bool {
+        let optnone = llvm::attribute_id("optnone");
+        let is_optnone = |function| {
+            let mut all = llvm::attributes_at(function, llvm::codes::attribute_index::FUNCTION);
+            all.any(|attribute| llvm::is_string_attribute(attribute) == 0 && llvm::attribute_kind(attribute) == optnone)
+        };
+        let mut definitions =
+            llvm::functions(self.raw).filter(|&function| llvm::is_declaration(function) == 0).peekable();
+        definitions.peek().is_some() && definitions.all(is_optnone)
+    }
+
     /// Lowers everything. Ids hold until the module next changes or is lowered again.
     pub fn lower(&mut self) -> Arc<Ir> {
         self.lower_to(Depth::Facts)

@@ -6,7 +6,7 @@
 use ascribe_arith::{Number, Op, Operation, Outcome};
 use ascribe_framework::Key;
 use ascribe_ir::{
-    Block, Constant, Edge, Edit, Error, Func, FunctionFlags, Incoming, Ir, Kind, Module, Replacement, Val,
+    Block, Bodies, Constant, Edge, Edit, Error, Func, FunctionFlags, Incoming, Ir, Kind, Replacement, Val,
 };
 use hashbrown::HashMap;
 
@@ -20,20 +20,15 @@ const MAX_COPIES: usize = 8;
 const MAX_MOVED: usize = 4;
 
 /// Returns the number of operations folded.
-pub(crate) fn run(module: &mut Module<'_>, options: &Options) -> Result<usize, Error> {
-    let candidates = module.functions_with_constant_phi_operands();
-    if candidates.is_empty() {
+pub(super) fn run(bodies: &mut Bodies<'_>, function: Func, options: &Options) -> Result<usize, Error> {
+    if !bodies.has_constant_phi_operand(function) {
         return Ok(0);
     }
-    let ir = module.lower_structure(|function| candidates.binary_search(&function).is_ok());
-    let (mut count, mut edits) = (0, Vec::new());
-    for &function in candidates.iter().filter(|&&function| ir[function].editable) {
-        let uses = Uses::new(&ir, function);
-        for block in ir[function].blocks().filter(|&block| is_plain_join(&ir, block)) {
-            count += Join::new(&ir, block, &uses, options.eager_phi_folding, &mut edits).fold_all();
-        }
-    }
-    module.apply(&ir, edits)?;
+    let ir = bodies.lower(function);
+    let (uses, mut edits) = (Uses::new(ir, function), Vec::new());
+    let joins = ir[function].blocks().filter(|&block| is_plain_join(ir, block));
+    let count = joins.map(|block| Join::new(ir, block, &uses, options.eager_phi_folding, &mut edits).fold_all()).sum();
+    bodies.apply(&edits)?;
     Ok(count)
 }
 

@@ -97,6 +97,7 @@ fn dependencies(rule: &Rule) -> impl Iterator<Item = (&Path, bool)> {
     rule.body.iter().filter_map(move |clause| match clause {
         Clause::Row { relation, negated, .. } => Some((relation, *negated || !derives)),
         Clause::Guard { cell, negated } => Some((&cell.lattice, *negated || !fires)),
+        Clause::All { relation, .. } => Some((relation, true)),
         Clause::Read { timing: Timing::Earlier, .. } => None,
         Clause::Read { cell, timing, .. } => Some((&cell.lattice, *timing == Timing::Frozen || !fires)),
         _ => None,

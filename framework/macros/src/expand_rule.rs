@@ -104,7 +104,7 @@ impl Expander<'_> {
         // A variable that was read is a reference; let it stand alone as the value.
         let is_read = self.plan.reads.iter().any(|read| *read.0 == value.to_string());
         let value = if is_read { quote_spanned!(span=> ::core::clone::Clone::clone(#value)) } else { value };
-        let contribute = quote_spanned!(span=> #runtime::contribute::<#lattice>(&mut __result, #value););
+        let contribute = quote!(#runtime::contribute::<#lattice>(&mut __result, #value););
         let conditions = self.plan.fire.iter().rev().fold(contribute, |rest, clause| condition(clause, rest));
         let reads = self.plan.reads.iter().enumerate().map(
             |(position, (variable, Cell { lattice, .. }))| quote!(let #variable = __inputs.get::<#lattice>(#position);),
@@ -173,6 +173,11 @@ impl Expander<'_> {
             Clause::Read { variable, cell, timing } => {
                 let value = self.frozen(position, cell, *timing);
                 quote!({ let #variable = ::core::clone::Clone::clone(#value); #rest })
+            }
+            Clause::All { variable, relation } => {
+                let runtime = &self.runtime;
+                self.dependencies.push(quote!(#runtime::on_relation::<#relation>(#runtime::Timing::Complete)));
+                quote!({ let #variable = __db.rows::<#relation>().unwrap_or_default(); #rest })
             }
             other => condition(other, rest),
         }
@@ -277,6 +282,6 @@ fn condition(clause: &Clause, rest: TokenStream) -> TokenStream {
         Clause::Let { pattern, value, refutable: true } => quote!(if let #pattern = (#value) { #rest }),
         Clause::Let { pattern, value, refutable: false } => quote!({ let #pattern = #value; #rest }),
         Clause::For { pattern, values } => quote!(for #pattern in (#values) { #rest }),
-        Clause::Row { .. } | Clause::Guard { .. } | Clause::Read { .. } => unreachable!("not a condition"),
+        _ => unreachable!("not a condition"),
     }
 }

@@ -76,6 +76,7 @@ impl<'a> Plan<'a> {
                 }
                 false
             }
+            Clause::All { .. } => false,
             Clause::If(value) | Clause::Let { value, .. } | Clause::For { values: value, .. } => {
                 self.require_bound(block, value)?;
                 self.first_varying(value).is_some()
@@ -104,7 +105,7 @@ impl<'a> Plan<'a> {
                 }
                 names
             }
-            Clause::Read { variable, .. } => vec![variable.clone()],
+            Clause::Read { variable, .. } | Clause::All { variable, .. } => vec![variable.clone()],
             Clause::Let { pattern, .. } | Clause::For { pattern, .. } => bindings(pattern),
             _ => Vec::new(),
         }

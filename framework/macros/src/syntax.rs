@@ -68,6 +68,7 @@ pub enum Clause {
     Row { relation: Path, arguments: Vec<Argument>, negated: bool },
     Guard { cell: Cell, negated: bool },
     Read { variable: Ident, cell: Cell, timing: Timing },
+    All { variable: Ident, relation: Path },
     If(Expr),
     Let { pattern: Pat, value: Expr, refutable: bool },
     For { pattern: Pat, values: Expr },
@@ -266,6 +267,9 @@ impl Parse for Clause {
         }
         if input.peek(Ident) && input.peek2(Token![=]) {
             let (variable, _): (_, Token![=]) = (input.parse()?, input.parse()?);
+            if keyword(input, "all")? {
+                return Ok(Self::All { variable, relation: input.parse()? });
+            }
             let timing = match () {
                 () if keyword(input, "frozen")? => Timing::Frozen,
                 () if keyword(input, "earlier")? => Timing::Earlier,

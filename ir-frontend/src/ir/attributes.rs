@@ -122,9 +122,14 @@ impl Captures {
     /// What is captured of a pointer through a call's result, if `result` is what is captured of that.
     #[must_use]
     pub fn through(self, result: Self) -> Self {
-        let returned = Self::from_bits_retain((self.bits() & 0x0f) * 0x11);
-        // A result that carries part of the pointer need not be the pointer, and any use of it may reveal that part.
-        if returned.is_all() { result } else { returned }
+        Self::from_bits_retain((self.bits() & 0x0f) * 0x11) & result.moved()
+    }
+
+    /// What is captured of a pointer, if this is what is captured of one at some distance from it: testing that for
+    /// null tests the first for another address.
+    #[must_use]
+    pub fn moved(self) -> Self {
+        self | Self::from_bits_retain((self & Self::ADDRESS_IS_NULL).bits() << 1)
     }
 }
 

@@ -215,6 +215,14 @@ impl Ir {
         Point(self[call].first_target + u32::from(number))
     }
 
+    /// Whether a call is an invoke whose landing pad takes every exception.
+    pub fn catches_all(&self, call: Call) -> bool {
+        let pad = self[call].unwind.and_then(|edge| {
+            self[self[edge].to].instructions().find(|&first| !matches!(self[first].kind, Kind::Phi(_)))
+        });
+        pad.is_some_and(|pad| self[pad].kind == Kind::LandingPad { catches_all: true })
+    }
+
     /// Where a point is.
     pub fn place(&self, point: Point) -> Place {
         self.points[point.0 as usize]

@@ -35,6 +35,13 @@ ids! {
     pub Point = "p";
 }
 
+impl Val {
+    /// Stands for whatever receives a value outside the module. It has no row, and all its cells are top.
+    pub fn outside() -> Self {
+        Self(u32::MAX)
+    }
+}
+
 impl Point {
     /// The guard of what holds wherever the program is.
     pub fn always() -> Self {

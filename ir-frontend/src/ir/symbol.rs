@@ -44,6 +44,11 @@ pub(crate) struct Initializer {
 }
 
 impl Ir {
+    /// Whether a variable's initial contents were read: it is constant or not exposed, and nothing outside sets it.
+    pub fn has_initializer(&self, variable: Symbol) -> bool {
+        self[variable].initializer.is_some()
+    }
+
     /// What a load of a scalar that takes `size` bytes finds in a variable before anything is stored there.
     pub fn initial(&self, variable: Symbol, offset: u64, ty: Type, size: u32) -> Constant {
         let end = offset.saturating_add(size.into());

@@ -6,12 +6,14 @@ mod call;
 mod constant;
 mod instruction;
 mod operation;
+mod single;
 mod symbol;
 mod types;
 
 use ascribe_framework::Key;
 pub(crate) use attributes::{FUNCTION_FLAGS, VALUE_FLAGS};
 use hashbrown::HashMap;
+pub(crate) use single::BodyLowering;
 
 use crate::llvm::{self, BasicBlock as LlvmBlock, Value as LlvmValue};
 use crate::predicates::Splitter;
@@ -72,21 +74,29 @@ struct Lowering {
     builtins: Vec<Option<operation::Builtin>>,
 }
 
+impl Lowering {
+    /// Lowers global variables and the heads of functions.
+    fn with_heads(module: llvm::Module, for_facts: bool) -> Self {
+        let layout = llvm::data_layout(module);
+        let mut lowering = Self {
+            ir: Ir { big_endian: llvm::byte_order(layout) == 0, attributes: vec![Default::default()], ..Ir::default() },
+            handles: Handles::default(),
+            module,
+            for_facts,
+            types: types::Types::new(module),
+            attributes: attributes::Reader::new(llvm::module_context(module)),
+            constants: HashMap::new(),
+            locals: HashMap::new(),
+            builtins: Vec::new(),
+        };
+        lowering.ir.add_point(Place::Always);
+        lowering.symbols();
+        lowering
+    }
+}
+
 pub(crate) fn lower(module: llvm::Module, depth: Depth<'_>) -> (Ir, Handles) {
-    let layout = llvm::data_layout(module);
-    let mut lowering = Lowering {
-        ir: Ir { big_endian: llvm::byte_order(layout) == 0, attributes: vec![Default::default()], ..Ir::default() },
-        handles: Handles::default(),
-        module,
-        for_facts: matches!(depth, Depth::Facts),
-        types: types::Types::new(module),
-        attributes: attributes::Reader::new(llvm::module_context(module)),
-        constants: HashMap::new(),
-        locals: HashMap::new(),
-        builtins: Vec::new(),
-    };
-    lowering.ir.add_point(Place::Always);
-    lowering.symbols();
+    let mut lowering = Lowering::with_heads(module, matches!(depth, Depth::Facts));
     let mut splitter = Splitter::default();
     for function in lowering.ir.functions() {
         let wanted = if let Depth::Structure(wanted) = depth { wanted(function) } else { true };

@@ -13,7 +13,7 @@ mod trail;
 
 use ascribe_arith::Int;
 use ascribe_framework::{Key, Lattice};
-use ascribe_ir::{Block, Detour, Edge, Edit, Error, Func, Ir, Kind, Module, Threading, Val, Way};
+use ascribe_ir::{Block, Bodies, Detour, Edge, Edit, Error, Func, Ir, Kind, Threading, Val, Way};
 use smallvec::SmallVec;
 
 use self::conditions::Conditions;
@@ -30,18 +30,12 @@ const MAX_LOOK_AHEAD: usize = 4;
 type Ways = SmallVec<[Way; 2]>;
 
 /// Returns the number of detours made and of branches folded.
-pub(crate) fn run(module: &mut Module<'_>, _: &Options) -> Result<usize, Error> {
-    let ir = module.lower_structure(|_| true);
-    let functions = ir.functions().filter(|&function| ir[function].editable && ir[function].blocks().len() > 1);
-    let (mut count, mut edits) = (0, Vec::new());
-    for function in functions {
-        let plan = Planner::new(&ir, function).plan();
-        if !plan.detours.is_empty() || !plan.settled.is_empty() {
-            count += plan.detours.len() + plan.settled.len();
-            edits.push(Edit::Thread(function, plan));
-        }
+pub(super) fn run(bodies: &mut Bodies<'_>, function: Func, _: &Options) -> Result<usize, Error> {
+    let plan = Planner::new(bodies.lower(function), function).plan();
+    let count = plan.detours.len() + plan.settled.len();
+    if count > 0 {
+        bodies.apply(&[Edit::Thread(function, plan)])?;
     }
-    module.apply(&ir, edits)?;
     Ok(count)
 }
 

@@ -1,0 +1,117 @@
+//! What makes a block of rules an attribute.
+
+use ascribe_framework::{AnyKey, Key, Lattice, LatticeRelation, RuleSet, Rules};
+use ascribe_ir::{Block, Call, Func, Ir, Kind, Point, Position, Site, Val};
+
+use crate::{Edits, Facts};
+
+/// A block of rules with a name, a lattice that people look at, and edits that follow from it.
+pub trait AbstractAttribute: Rules {
+    /// The name in `--only`, `--skip`, `list` and `explain`.
+    const NAME: &'static str;
+    /// One line for `list`.
+    const SUMMARY: &'static str = "";
+    /// Other names that select it.
+    const ALIASES: &'static [&'static str] = &[];
+    /// Whether `list` files it under rewrites.
+    const IS_REWRITE: bool = false;
+
+    /// The lattice that `show` prints and `explain` starts from.
+    type Shown: LatticeRelation<Key: Located>;
+
+    /// Turns the solved facts into edits.
+    fn manifest(facts: &Facts, edits: &mut Edits<'_>) {
+        let _ = (facts, edits);
+    }
+
+    /// What `show` prints at a position. By default, the cell unless it is top.
+    fn describe(facts: &Facts, position: Position) -> Option<String> {
+        let value = facts.at::<Self::Shown>(position).filter(|value| !value.is_top())?;
+        Some(format!("{value:?}"))
+    }
+
+    /// The cell that `explain` starts from at a position, by its lattice's name and its key.
+    fn cell(ir: &Ir, position: Position) -> Option<(&'static str, AnyKey)> {
+        let key = <Self::Shown as LatticeRelation>::Key::at(ir, position)?;
+        Some((Self::Shown::NAME, AnyKey::new(key)))
+    }
+}
+
+/// An [`AbstractAttribute`] as a value. The fields are its constants and methods.
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "documented on the trait")]
+pub struct AttributeInfo {
+    pub name: &'static str,
+    pub summary: &'static str,
+    pub aliases: &'static [&'static str],
+    pub is_rewrite: bool,
+    pub rules: RuleSet,
+    pub manifest: fn(&Facts, &mut Edits<'_>),
+    pub describe: fn(&Facts, Position) -> Option<String>,
+    pub cell: fn(&Ir, Position) -> Option<(&'static str, AnyKey)>,
+}
+
+impl AttributeInfo {
+    /// The attribute `A`.
+    pub fn of<A: AbstractAttribute>() -> Self {
+        Self {
+            name: A::NAME,
+            summary: A::SUMMARY,
+            aliases: A::ALIASES,
+            is_rewrite: A::IS_REWRITE,
+            rules: RuleSet::of::<A>(),
+            manifest: A::manifest,
+            describe: A::describe,
+            cell: A::cell,
+        }
+    }
+}
+
+/// A key that positions in the IR have.
+pub trait Located: Key {
+    /// The key for a position, if there is one.
+    fn at(ir: &Ir, position: Position) -> Option<Self>;
+}
+
+impl Located for Val {
+    fn at(ir: &Ir, position: Position) -> Option<Self> {
+        ir.value_at(position)
+    }
+}
+
+impl Located for Func {
+    fn at(_: &Ir, position: Position) -> Option<Self> {
+        if let Position::Function(function) = position { Some(function) } else { None }
+    }
+}
+
+impl Located for Call {
+    fn at(_: &Ir, position: Position) -> Option<Self> {
+        if let Position::CallSite(call) = position { Some(call) } else { None }
+    }
+}
+
+impl Located for Block {
+    fn at(_: &Ir, position: Position) -> Option<Self> {
+        if let Position::Block(block) = position { Some(block) } else { None }
+    }
+}
+
+impl Located for Site {
+    fn at(ir: &Ir, position: Position) -> Option<Self> {
+        Func::at(ir, position).map(Self::from).or_else(|| Call::at(ir, position).map(Self::from))
+    }
+}
+
+impl Located for Point {
+    fn at(ir: &Ir, position: Position) -> Option<Self> {
+        match position {
+            Position::Function(function) => Some(ir[function].entry),
+            Position::Block(block) => ir[block].reachable.then_some(ir[block].entry),
+            Position::CallSite(call) => Some(ir[ir[call].value].at),
+            Position::Floating(value) if ir[value].kind != Kind::Unreached => Some(ir[value].at),
+            _ => None,
+        }
+    }
+}

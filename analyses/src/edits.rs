@@ -1,0 +1,92 @@
+//! Collects the edits of one attribute.
+
+use ascribe_framework::LatticeRelation;
+use ascribe_ir::{Attribute, Edit, FunctionFlags, Ir, Position, Replacement, Site, Val};
+
+use crate::Facts;
+
+/// Where an attribute puts its edits. The methods drop what would change nothing or may not be changed.
+pub struct Edits<'a> {
+    facts: &'a Facts,
+    list: Vec<Edit>,
+}
+
+impl<'a> Edits<'a> {
+    /// An empty list.
+    pub fn new(facts: &'a Facts) -> Self {
+        Self { facts, list: Vec::new() }
+    }
+
+    /// The edits so far.
+    pub fn finish(self) -> Vec<Edit> {
+        self.list
+    }
+
+    /// Adds any edit, unchecked until it is applied.
+    pub fn push(&mut self, edit: Edit) {
+        self.list.push(edit);
+    }
+
+    /// Adds an attribute, if it fits and says something new.
+    pub fn add(&mut self, position: Position, attribute: Attribute) {
+        let ir = self.facts.ir();
+        let allowed = match position {
+            Position::Function(function) | Position::Returned(function) | Position::Argument(function, _) => {
+                ir[function].exact
+            }
+            Position::CallSite(call) | Position::CallSiteReturned(call) | Position::CallSiteArgument(call, _) => {
+                ir[ir[call].caller].editable
+            }
+            Position::Floating(_) | Position::Block(_) => false,
+        };
+        if allowed && attribute.improves(ir, position) && attribute.fits(ir, position) {
+            self.push(Edit::Add(position, attribute));
+        }
+    }
+
+    /// Replaces an argument or an instruction, if it may be replaced.
+    pub fn replace(&mut self, value: Val, replacement: Replacement) {
+        if self.facts.ir().is_replaceable(value) {
+            self.push(Edit::Replace(value, replacement));
+        }
+    }
+
+    /// Adds a function attribute wherever the cell that would contradict it is false.
+    pub fn flag_unless<L: LatticeRelation<Key = Site, Value = bool>>(&mut self, flag: FunctionFlags) {
+        let may = self.facts.cells::<L>();
+        self.facts.sites().filter(|&site| !may[site]).for_each(|site| self.add(site.into(), Attribute::Function(flag)));
+    }
+
+    /// Adds the attribute that each value's cell gives: to parameters and results, and to the arguments and results of
+    /// calls where the callee does not end up with the same.
+    pub fn annotate<L: LatticeRelation<Key = Val>>(&mut self, attribute: impl Fn(&L::Value) -> Option<Attribute>) {
+        let (ir, cells) = (self.facts.ir(), self.facts.cells::<L>());
+        for &(position, value) in self.facts.value_positions() {
+            if let Some(found) = attribute(&cells[value])
+                && in_callee(ir, position).is_none_or(|inner| attribute(&cells[inner]).as_ref() != Some(&found))
+            {
+                self.add(position, found);
+            }
+        }
+    }
+
+    /// Adds the attribute that each parameter's cell gives.
+    pub fn annotate_parameters<L: LatticeRelation<Key = Val>>(
+        &mut self,
+        attribute: impl Fn(&L::Value) -> Option<Attribute>,
+    ) {
+        let (ir, cells) = (self.facts.ir(), self.facts.cells::<L>());
+        for parameter in self.facts.functions().flat_map(|function| ir[function].parameters()) {
+            attribute(&cells[parameter]).into_iter().for_each(|found| self.add(ir.position(parameter), found));
+        }
+    }
+}
+
+/// The callee's own value for a position of a direct call.
+fn in_callee(ir: &Ir, position: Position) -> Option<Val> {
+    match position {
+        Position::CallSiteReturned(call) => Some(ir[ir[call].callee?].returned),
+        Position::CallSiteArgument(call, index) => ir.value_at(Position::Argument(ir[call].callee?, index)),
+        _ => None,
+    }
+}

@@ -1,0 +1,107 @@
+//! `memory`: which kinds of location a function may read or write.
+
+use ascribe_framework::{Lattice, rules};
+use ascribe_ir::facts::*;
+use ascribe_ir::{Access, Attribute, Call, Constant, Ir, Memory, Ordering, ReadWrite, Site, Type, Val, ValueFlags};
+
+use crate::liveness::live;
+use crate::pointers::readonly::access;
+use crate::support::{derived, resolved, root, target, unwritten};
+use crate::values::potential::values;
+use crate::{AbstractAttribute, Edits, Facts};
+
+/// What a pointer that is no argument may reach.
+const GLOBAL: Memory = Memory::OTHER.union(Memory::ERRNO);
+/// What any pointer may reach: one that was loaded may be a copy of an argument.
+const REACHABLE: Memory = GLOBAL.union(Memory::ARGUMENT);
+
+rules! {
+    /// Deduces `memory`.
+    pub struct MemoryEffects;
+    given ir: Ir;
+
+    /// The accesses that the caller can observe.
+    pub lattice memory(Site): Memory;
+    /// The locations that a pointer, less its offsets, may be in. None for the function's own frame and for constants.
+    lattice location(Val): Memory;
+
+    known location[v] = Memory::empty() <-- alloca(v);
+    known location[v] = of_constant(ir, stated) <-- constant(v), if ir[v].ty.is_pointer(), if let Some(stated) = ir.constant(v);
+    /// A variable that is never written becomes a constant.
+    known location[ir[symbol].address] = Memory::empty() <-- unwritten(symbol);
+    /// It is an argument. If it may be replaced by a variable's address, it is that variable too.
+    known location[p] = if set.names_a_variable(ir) { REACHABLE } else { Memory::ARGUMENT } <--
+        parameter(_, _, p), if ir[p].ty.is_pointer(), set = values[p];
+    /// It is made from another pointer.
+    location[to] := *place <-- derived(to, from, at), live[at], place = location[from];
+
+    /// The function's attributes say so.
+    known memory[f] = ir[f].declared.memory <-- function(f);
+    /// The call's attributes say so.
+    known memory[c] = ir[c].declared.memory <-- call(c, _, _);
+    cover memory[f] <-- function(f), if ir[f].exact;
+    cover memory[c] <-- resolved(c);
+    /// The callee does.
+    memory[c] = effects <-- target(c, callee, at), live[at], effects = memory[callee];
+
+    /// It loads or stores.
+    memory[f] = of_access(*place, ways, how) <-- memory_access(_, f, pointer, ways, how, at), live[at], place = location[root(ir, pointer)];
+    /// A call does, other than through its arguments. What it can reach may be a copy of ours.
+    memory[f] = *effects & !Memory::ARGUMENT | Memory::ARGUMENT.only((*effects & Memory::OTHER).ways()) <--
+        call(c, f, at), live[at], effects = memory[c];
+    /// A call does, through this argument.
+    memory[f] = (*place & REACHABLE).only(through(ir, c, index, *effects, *inner)) <-- call(c, f, at),
+        for (index, &x) in (0..).zip(ir.arguments(c)), if matches!(ir[x].ty, Type::Pointer(_) | Type::Other(_)), live[at],
+        effects = memory[c], place = location[root(ir, x)], inner = access[receiver(ir, c, index)];
+    /// It has a fence.
+    memory[f] = Memory::top() <-- fence(_, f, at), live[at];
+    /// An instruction that is not modelled may do anything.
+    memory[f] = Memory::top() <-- opaque(_, f, at), live[at];
+    /// A call clobbers the memory that holds its arguments.
+    memory[f] = Memory::ARGUMENT <-- parameter(f, _, p), if ir.declared(p).has(ValueFlags::IN_ARGUMENT_MEMORY);
+}
+
+fn of_constant(ir: &Ir, stated: &Constant) -> Memory {
+    match *stated {
+        Constant::Address(symbol, ..) if ir[symbol].constant => Memory::empty(),
+        Constant::Undef | Constant::Poison => Memory::empty(),
+        _ => GLOBAL,
+    }
+}
+
+fn of_access(place: Memory, ways: ReadWrite, how: Access) -> Memory {
+    let touched = (place & REACHABLE).only(if how.is_plain() { ways } else { ReadWrite::all() });
+    match how.ordering {
+        // It orders every other access.
+        Ordering::Synchronizing => Memory::top(),
+        _ if how.volatile => touched | Memory::INACCESSIBLE,
+        _ => touched,
+    }
+}
+
+fn receiver(ir: &Ir, call: Call, position: u32) -> Val {
+    ir[call].callee.and_then(|callee| ir[callee].parameters().nth(position as usize)).unwrap_or(Val::outside())
+}
+
+/// How a call may access argument memory through one argument, given how its callee uses the parameter.
+fn through(ir: &Ir, call: Call, position: u32, effects: Memory, inner: ReadWrite) -> ReadWrite {
+    let declared = ir.declared_argument(call, position);
+    if declared.has(ValueFlags::BYVAL) {
+        ReadWrite::READ
+    } else {
+        (effects & Memory::ARGUMENT).ways() & declared.access & inner
+    }
+}
+
+impl AbstractAttribute for MemoryEffects {
+    const NAME: &'static str = "memory";
+    const SUMMARY: &'static str = "the kinds of location that the function reads or writes";
+    type Shown = memory;
+
+    fn manifest(facts: &Facts, edits: &mut Edits<'_>) {
+        let (ir, memory) = (facts.ir(), facts.cells::<memory>());
+        facts.sites().for_each(|site| edits.add(site.into(), Attribute::Memory(memory[site])));
+        let unwritten = facts.rows::<unwritten>().iter().filter(|(symbol,)| !ir[*symbol].constant);
+        unwritten.for_each(|&(symbol,)| edits.push(ascribe_ir::Edit::MarkConstant(symbol)));
+    }
+}

@@ -1,0 +1,56 @@
+//! `norecurse`: the function is on no cycle of calls, counting those through code outside the module.
+
+use ascribe_framework::{Key, rules};
+use ascribe_ir::facts::*;
+use ascribe_ir::{Attribute, Func, FunctionFlags, Ir, Position};
+
+use crate::liveness::live;
+use crate::support::{closed, on_cycles, resolved, target};
+use crate::{AbstractAttribute, Edits, Facts};
+
+/// The node for all code that is not in the module. Function `n` is node `n + 1`.
+const OUTSIDE: u32 = 0;
+
+fn node(function: Func) -> u32 {
+    function.index() + 1
+}
+
+rules! {
+    /// Deduces `norecurse`.
+    pub struct NoRecurse;
+    given ir: Ir;
+
+    relation may_call(u32, u32);
+    /// It may be entered while it is running.
+    pub lattice may_recurse(Func): bool;
+
+    // No cycle passes a function that is declared `norecurse`, so no edge leads into one.
+    may_call(node(ir[c].caller), node(f)) <-- target(c, f, at), live[at],
+        if !ir[f].declared.has(FunctionFlags::NORECURSE) && (ir[f].has_body() || !ir[c].declared.has(FunctionFlags::NOCALLBACK));
+    may_call(node(f), OUTSIDE) <-- call(c, f, at), !resolved(c), if !ir[c].declared.has(FunctionFlags::NOCALLBACK), live[at];
+    may_call(node(f), OUTSIDE) <-- function(f), if !ir[f].exact && (ir[f].has_body() || !ir[f].declared.has(FunctionFlags::NOCALLBACK));
+    may_call(OUTSIDE, node(f)) <-- function(f), if ir[f].has_body() && !ir[f].declared.has(FunctionFlags::NORECURSE), !closed(f);
+
+    /// It is declared `norecurse`.
+    known may_recurse[f] = false <-- function(f), if ir[f].declared.has(FunctionFlags::NORECURSE);
+    cover may_recurse[f] <-- function(f), if ir[f].exact;
+    /// It is on a cycle of calls, perhaps through code outside the module.
+    may_recurse[Func::from_index(number - 1)] <-- edges = all may_call, for (number, _) in on_cycles(edges), if number != OUTSIDE;
+}
+
+impl AbstractAttribute for NoRecurse {
+    const NAME: &'static str = "norecurse";
+    const SUMMARY: &'static str = "the function is never entered while it is running";
+    type Shown = may_recurse;
+
+    fn manifest(facts: &Facts, edits: &mut Edits<'_>) {
+        let may_recurse = facts.cells::<may_recurse>();
+        for function in facts.functions().filter(|&function| !may_recurse[function]) {
+            edits.add(Position::Function(function), Attribute::Function(FunctionFlags::NORECURSE));
+        }
+    }
+
+    fn describe(facts: &Facts, position: Position) -> Option<String> {
+        (!facts.at::<may_recurse>(position)?).then(|| Self::NAME.to_owned())
+    }
+}

@@ -1,0 +1,100 @@
+//! `liveness`: which functions, blocks and edges may be reached.
+
+use ascribe_framework::rules;
+use ascribe_ir::facts::*;
+use ascribe_ir::{Edit, Ir, Kind, Point, Position};
+
+use crate::effects::noreturn::may_return;
+use crate::effects::nounwind::may_unwind;
+use crate::support::{Needs, closed, indirect_target, needed, target};
+use crate::values::noundef::{Undefined, undefined};
+use crate::values::potential::values;
+use crate::{AbstractAttribute, Edits, Facts, Located};
+
+rules! {
+    /// Removes dead code and unused instructions, and folds the branches and switches that are decided.
+    pub struct Liveness;
+    given ir: Ir;
+    include Needs;
+
+    /// The point may be reached.
+    pub lattice live(Point): bool;
+    cover live[p] <-- point(p);
+
+    /// It may be called from outside.
+    live[ir[f].entry] <-- function(f), !closed(f);
+    /// A live call goes there.
+    live[ir[callee].entry] <-- target(_, callee, at), live[at];
+    /// Control goes on.
+    live[to] <-- leads_to(from, to), live[from];
+
+    /// The condition may have this value. A branch on `undef` is undefined, but a select takes either arm.
+    live[to] <-- taken_if(to, at, x, case, is_select), live[at], set = values[x],
+        if set.may_be_int(&case) || is_select && set.may_be_undef();
+    /// The value may match no case.
+    live[to] <-- taken_otherwise(to, at, x, switch), live[at], set = values[x],
+        if set.ints().is_none_or(|mut ints| ints.any(|int| ir[ir.taken(switch, int)].at == to));
+    /// The select's condition may be undef.
+    live[undecided] <-- refining_select(undecided, if_true, if_false, x), live[if_true], live[if_false],
+        flaws = undefined[x], if flaws.contains(Undefined::UNDEF);
+
+    /// The pointer may be this function.
+    live[to] := true <-- indirect_target(c, callee, to), let at = ir[ir[c].value].at, live[at],
+        set = values[ir.called(c)], if set.may_be_address(ir[ir[callee].symbol].address);
+    /// The call may return.
+    live[after] <-- call(c, _, at), let after = ir[c].after, if after != at, live[at], may_return[c];
+    /// The call may unwind.
+    live[ir[edge].at] <-- call(c, _, at), if let Some(edge) = ir[c].unwind, live[at], may_unwind[c];
+}
+
+impl AbstractAttribute for Liveness {
+    const NAME: &'static str = "liveness";
+    const SUMMARY: &'static str = "functions, blocks and edges that are never reached, and results that are never used";
+    type Shown = live;
+
+    fn manifest(facts: &Facts, edits: &mut Edits<'_>) {
+        let ir = facts.ir();
+        for function in ir.functions().filter(|&function| !facts.is_live(ir[function].entry)) {
+            edits.push(Edit::RemoveFunction(function));
+        }
+        for function in facts.functions().filter(|&function| ir[function].blocks().any(|block| !ir[block].reachable)) {
+            edits.push(Edit::RemoveUnreachableBlocks(function));
+        }
+        let needed = facts.cells::<needed>();
+        for value in facts.instructions() {
+            let block = &ir[ir[value].block];
+            if value == block.terminator() {
+                block
+                    .edges()
+                    .filter(|&edge| !facts.is_live(ir[edge].at))
+                    .for_each(|edge| edits.push(Edit::RemoveEdge(edge)));
+            } else if let Kind::Call(call) = ir[value].kind
+                && !facts.is_live(ir[call].after)
+            {
+                let next =
+                    block.instructions().find(|&next| next > value).filter(|&next| ir[next].kind != Kind::Unreachable);
+                next.into_iter().for_each(|next| edits.push(Edit::Unreachable(next)));
+            } else if !needed[value] {
+                edits.push(Edit::EraseIfUnused(value));
+            }
+        }
+    }
+
+    fn describe(facts: &Facts, position: Position) -> Option<String> {
+        let ir = facts.ir();
+        if let Position::Floating(value) = position
+            && value == ir[ir[value].block].terminator()
+            && facts.executes(value)
+        {
+            let dead = ir[ir[value].block].edges().enumerate().filter(|&(_, edge)| !facts.is_live(ir[edge].at));
+            let numbers: Vec<_> = dead.map(|(index, _)| (index + 1).to_string()).collect();
+            return (!numbers.is_empty()).then(|| format!("successor {} never taken", numbers.join(", ")));
+        }
+        let is_dead = match position {
+            Position::Block(block) if !ir[block].reachable => true,
+            Position::Floating(value) if ir[value].kind == Kind::Unreached => true,
+            _ => !facts.is_live(Point::at(ir, position)?),
+        };
+        is_dead.then(|| "dead".to_owned())
+    }
+}

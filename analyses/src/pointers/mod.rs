@@ -1,0 +1,27 @@
+//! Attributes of pointers.
+
+pub mod align;
+pub mod captures;
+pub mod dereferenceable;
+pub mod noalias;
+pub mod nonnull;
+pub mod readonly;
+
+use ascribe_framework::rules;
+use ascribe_ir::facts::*;
+use ascribe_ir::{Ir, Val};
+
+use crate::support::derived;
+
+rules! {
+    struct Followed;
+    given ir: Ir;
+
+    /// A pointer all of whose uses, and those of its offsets, are in `pointer_use` and `derived`.
+    pub(crate) relation followed(Val);
+
+    followed(p) <-- parameter(f, _, p), if ir[f].exact && ir[p].ty.is_pointer();
+    followed(ir[c].value) <-- call(c, _, _), if ir[ir[c].value].ty.is_pointer();
+    followed(v) <-- alloca(v);
+    followed(v) <-- derived(v, _, _);
+}

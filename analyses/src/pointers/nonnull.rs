@@ -1,0 +1,138 @@
+//! `nonnull`: the pointer is not null, unless it is poison.
+
+use std::fmt::{self, Debug};
+
+use ascribe_arith::{Int, Predicate};
+use ascribe_framework::{Lattice, flags_lattice, rules};
+use ascribe_ir::facts::*;
+use ascribe_ir::{Attribute, Constant, Ir, Offset, Replacement, Type, Val, ValueAttributes, ValueFlags};
+
+use crate::support::{Propagate, ValueDomain, demanded};
+use crate::values::potential::{PotentialValues, values};
+use crate::values::range::range;
+use crate::{AbstractAttribute, Edits, Facts, Options};
+
+bitflags::bitflags! {
+    /// Whether a pointer may be null, and whether it may be anything else.
+    #[derive(Clone, Copy, PartialEq, Eq, Hash)]
+    pub struct Nullness: u8 {
+        /// It may be null.
+        const NULL = 1;
+        /// It may be another address.
+        const NONNULL = 2;
+    }
+}
+flags_lattice!(Nullness);
+
+rules! {
+    /// Deduces `nonnull`, and folds null tests.
+    pub struct NonNull;
+    given ir: Ir;
+    include Propagate<nullness>;
+    channel values.by_nullness;
+
+    /// What the pointer may be.
+    pub lattice nullness(Val): Nullness;
+
+    /// It is an `alloca`.
+    known nullness[v] = Nullness::NONNULL <-- alloca(v), if is_null_invalid(ir, v);
+    /// A use on every path requires it.
+    known nullness[p] = Nullness::NONNULL <-- parameter(_, _, p), if ir[p].ty.is_pointer(),
+        need = earlier demanded[p], if need.of(p).is_some_and(|demand| demand.nonnull);
+    /// It is an offset from this pointer.
+    nullness[v] := moved(*x, step, is_null_invalid(ir, v), false) <-- offset(v, base, step), if step.index == 0, x = nullness[base];
+    /// It is an offset from this pointer by this index.
+    nullness[v] := moved(*x, step, is_null_invalid(ir, v), !set.may_be_int(&zero) && !set.may_be_undef() || !bounds.contains(&zero)) <--
+        offset(v, base, step), if step.index != 0, let index = ir.operands(v)[usize::from(step.index)],
+        let zero = Int::zero(ir[index].ty.width().unwrap_or(1)), x = nullness[base], set = values[index], bounds = range[index];
+
+    /// One side of the comparison is null.
+    values.by_nullness[v] := compare(*x, predicate, *y) <-- pointer_comparison(v, predicate, p, q), x = nullness[p], y = nullness[q];
+}
+
+fn is_null_invalid(ir: &Ir, pointer: Val) -> bool {
+    ir.function_of(pointer).is_some_and(|function| ir.null_is_invalid(pointer, function))
+}
+
+/// No object includes null, so an `inbounds` offset neither reaches it nor leaves it; one with `nuw` cannot wrap to it.
+fn moved(base: Nullness, step: Offset, null_is_invalid: bool, index_is_not_zero: bool) -> Nullness {
+    let keeps_off_null = step.in_bounds && null_is_invalid || step.no_unsigned_wrap;
+    match step.fixed() {
+        _ if base.is_empty() => base,
+        Some(0) => base,
+        _ if keeps_off_null && (step.constant != 0 || index_is_not_zero || base == Nullness::NONNULL) => {
+            Nullness::NONNULL
+        }
+        _ => Nullness::all(),
+    }
+}
+
+fn compare(left: Nullness, predicate: Predicate, right: Nullness) -> PotentialValues {
+    // Null is the least address, and two others may be in any order.
+    let samples = |side: Nullness| {
+        [(Nullness::NULL, 0), (Nullness::NONNULL, 1), (Nullness::NONNULL, 2), (Nullness::NONNULL, 3)]
+            .into_iter()
+            .filter(move |sample| side.contains(sample.0))
+            .map(|(_, address)| Int::new(2, address))
+    };
+    PotentialValues::of_truths(
+        samples(left).flat_map(|left| samples(right).map(move |right| left.compare(predicate, &right))),
+    )
+}
+
+impl ValueDomain for nullness {
+    fn tracks(ty: Type) -> bool {
+        ty.is_pointer()
+    }
+
+    fn of_constant(stated: &Constant, _: Type, ir: &Ir, _: &Options) -> Nullness {
+        match *stated {
+            Constant::Null => Nullness::NULL,
+            Constant::Address(symbol, ..) if !ir[symbol].nullable => Nullness::NONNULL,
+            Constant::Absolute(_) => Nullness::NONNULL,
+            _ => Nullness::all(),
+        }
+    }
+
+    fn of_declared(value: Val, declared: &ValueAttributes, ir: &Ir, _: &Options) -> Nullness {
+        let is_nonnull =
+            declared.has(ValueFlags::NONNULL) || declared.dereferenceable > 0 && is_null_invalid(ir, value);
+        if is_nonnull { Nullness::NONNULL } else { Nullness::all() }
+    }
+
+    fn assume(value: &Nullness, predicate: Predicate, other: &Nullness, _: Type) -> Nullness {
+        value.iter().filter(|&side| compare(side, predicate, *other).may_be_int(&Int::from_bool(true))).collect()
+    }
+
+    fn accessed(value: &Nullness, _: u8, nonnull: bool) -> Nullness {
+        if nonnull { *value & Nullness::NONNULL } else { *value }
+    }
+}
+
+impl Debug for Nullness {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(["no value", "null", "nonnull", "may be null"][usize::from(self.bits())])
+    }
+}
+
+impl AbstractAttribute for NonNull {
+    const NAME: &'static str = "nonnull";
+    const SUMMARY: &'static str = "the pointer is not null";
+    type Shown = nullness;
+
+    fn manifest(facts: &Facts, edits: &mut Edits<'_>) {
+        let (ir, nullness, values) = (facts.ir(), facts.cells::<nullness>(), facts.cells::<values>());
+        for &(position, _) in
+            facts.value_positions().iter().filter(|(_, value)| nullness[*value].leq(&Nullness::NONNULL))
+        {
+            edits.add(position, Attribute::Value(ValueFlags::NONNULL));
+        }
+        // Uses that must execute are found after liveness, so some tests are decided only here.
+        for &(test, predicate, left, right) in facts.rows::<pointer_comparison>() {
+            let decided = compare(nullness[left], predicate, nullness[right]).met(&values[test]).replacement();
+            if let Some(result @ Replacement::Number(_)) = decided.filter(|_| facts.is_live(ir[test].at)) {
+                edits.replace(test, result);
+            }
+        }
+    }
+}

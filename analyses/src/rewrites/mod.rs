@@ -1,0 +1,27 @@
+//! Rewrites that change more than attributes and operands.
+
+mod control;
+mod jump_threading;
+mod phi_folding;
+
+use std::time::Duration;
+
+use ascribe_ir::{Error, Module};
+
+use crate::Options;
+
+/// The names and summaries of the rewrites that run after the facts are applied, in their order.
+pub const CONTROL_REWRITES: [(&str, &str); 2] = [
+    ("jump-threading", "sends a predecessor that decides a branch straight to its target"),
+    ("phi-folding", "moves an operation on a phi of constants into the predecessors"),
+];
+
+/// Runs those of the [`CONTROL_REWRITES`] that are `enabled`. Returns the edits and the time of each.
+pub fn rewrite_control_flow(
+    module: &mut Module<'_>,
+    options: &Options,
+    enabled: impl Fn(&str) -> bool,
+) -> Result<[(usize, Duration); CONTROL_REWRITES.len()], Error> {
+    let [threading, folding] = CONTROL_REWRITES.map(|(name, _)| enabled(name));
+    control::run(module, options, threading, folding)
+}

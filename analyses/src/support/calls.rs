@@ -1,0 +1,112 @@
+//! The call graph, and the flow of values along it.
+
+use ascribe_framework::{Lattice, rules};
+use ascribe_ir::facts::*;
+use ascribe_ir::{Call, Func, Ir, Point, Type, Val, ValueFlags};
+
+use super::contents::loaded;
+use super::points_to::{
+    Pointee, Pointees, all_moved, early_flow, function_at, leaks, null_is_nowhere_valid, of_constant, points_to,
+};
+use super::{initial, memory_flow, root};
+
+rules! {
+    struct Callees;
+    given ir: Ir;
+
+    /// `(to, from)`: the early flows, and those through memory.
+    relation pointer_flow(Val, Pointee);
+    /// The root may end up being called.
+    relation may_be_called(Val);
+    /// As `points_to`, but through memory too.
+    lattice callees(Val): Pointees;
+
+    pointer_flow(to, from) <-- early_flow(to, from);
+    pointer_flow(to, Pointee::of(ir, from)) <-- memory_flow(to, from, _), if ir[to].ty.is_pointer();
+    may_be_called(root(ir, pointer)) <-- indirect_call(_, pointer, _);
+    may_be_called(from.object) <-- may_be_called(to), pointer_flow(to, from);
+
+    known callees[v] = set <-- may_be_called(v), set = points_to[v];
+    callees[to] := all_moved(set, from) <-- may_be_called(to), pointer_flow(to, from), set = callees[from.object];
+    callees[v] := of_constant(ir, &stated, invalid && ir[v].ty == Type::Pointer(0)) <--
+        let invalid = null_is_nowhere_valid(ir), may_be_called(v), initial(v, stated);
+}
+
+rules! {
+    struct Calls;
+    given ir: Ir;
+
+    /// `(call, callee, at)`: a callee that an indirect call may have, and the point that is live if it does.
+    pub relation indirect_target(Call, Func, Point);
+    /// `(call, callee, at)`: the call goes to the callee when `at` is reached.
+    pub relation target(Call, Func, Point);
+    /// `(call)`: its [`target`]s are all that it can call.
+    pub relation resolved(Call);
+    /// `(f)`: the body is exact, and [`target`] has every call of it.
+    pub relation closed(Func);
+    relation candidates(Call, Vec<Func>);
+    relation miscalled(Val);
+
+    candidates(c, functions) <-- indirect_call(c, pointer, _), let place = Pointee::of(ir, pointer),
+        set = callees[place.object], if let Some(functions) = functions_in(ir, c, &all_moved(&set, place));
+    indirect_target(c, callee, ir.target_point(c, number)) <-- candidates(c, functions), for (number, callee) in (0..).zip(functions);
+    target(c, callee, at) <-- direct_call(c, callee, at);
+    target(c, callee, at) <-- indirect_target(c, callee, at);
+    resolved(c) <-- direct_call(c, _, _);
+    resolved(c) <-- candidates(c, _);
+
+    miscalled(member.object) <-- indirect_call(c, pointer, _), !candidates(c, _),
+        set = points_to[root(ir, pointer)], for &member in set.members().unwrap_or_default();
+    closed(f) <-- function(f), if ir[f].exact, let address = ir[ir[f].symbol].address, !leaks[address], !miscalled(address);
+}
+
+/// The functions in a set, if it holds nothing else and the call fits each.
+fn functions_in(ir: &Ir, call: Call, set: &Pointees) -> Option<Vec<Func>> {
+    let fits = |callee: &Func| ir[*callee].signature == ir[call].signature;
+    set.members().filter(|_| !set.is_bottom())?.iter().map(|&member| function_at(ir, member).filter(fits)).collect()
+}
+
+rules! {
+    struct Flows;
+    given ir: Ir;
+
+    /// `(parameter, argument, call, at)`: a call of a [`closed`] function passes a value when `at` is reached.
+    pub relation argument_flow(Val, Val, Call, Point);
+    /// `(to, from, at)`: `to` takes the value of `from` when `at` is reached, within a function, through a call or a
+    /// return, or through memory.
+    pub relation flow(Val, Val, Point);
+    /// `(v)`: the value is always one of those that [`flow`] and [`initial`] bring to it.
+    pub relation described(Val);
+
+    argument_flow(p, x, c, at) <-- target(c, f, at), closed(f), for (p, &x) in ir[f].parameters().zip(ir.arguments(c)),
+        if is_passed_as_it_is(ir, p);
+    described(p) <-- closed(f), for p in ir[f].parameters(), if is_passed_as_it_is(ir, p);
+    flow(p, x, at) <-- argument_flow(p, x, _, at);
+
+    flow(to, from, at) <-- ssa_flow(to, from, at);
+    described(v) <-- ssa_join(v);
+    flow(to, from, at) <-- memory_flow(to, from, at);
+    described(v) <-- loaded(v);
+
+    flow(ir[c].value, source, at) <-- target(c, f, at), if let Some(source) = result_source(ir, c, f);
+    described(ir[c].value) <-- target(c, f, _), if result_source(ir, c, f).is_some();
+}
+
+/// Not so for `byval` and its kin, where the callee gets another pointer.
+fn is_passed_as_it_is(ir: &Ir, parameter: Val) -> bool {
+    ir[parameter].ty.is_data() && !ir.declared(parameter).flags.intersects(ValueFlags::ABI_MEMORY)
+}
+
+/// What a call's result is, if that says more than the call's own attributes.
+fn result_source(ir: &Ir, call: Call, callee: Func) -> Option<Val> {
+    let result = ir[ir[call].value].ty;
+    let is_returned = |&(position, &argument): &(u32, &Val)| {
+        let declared = ir.declared_argument(call, position);
+        declared.has(ValueFlags::RETURNED)
+            && !declared.flags.intersects(ValueFlags::ABI_MEMORY)
+            && ir[argument].ty == result
+    };
+    let informs = ir[callee].exact || ir[call].callee.is_none();
+    let argument = (0..).zip(ir.arguments(call)).find(is_returned).map(|(_, &argument)| argument);
+    argument.or(informs.then_some(ir[callee].returned)).filter(|_| result.is_data())
+}

@@ -1,0 +1,283 @@
+//! What must hold of a function's arguments on entry, because every path goes on to a use that requires it.
+//!
+//! This is proved by induction, not assumed: an endless loop, a recursive call and a call that may not return all end
+//! a path with nothing shown. And it comes after liveness, or a null test could be folded on the strength of the very
+//! access that it guards.
+
+use std::fmt::{self, Debug};
+
+use ascribe_framework::lattice::update;
+use ascribe_framework::{Key, Lattice, rules};
+use ascribe_ir::facts::*;
+use ascribe_ir::{Assumption, Call, Func, FunctionFlags, Intrinsic, Ir, Kind, Val, ValueAttributes, ValueFlags};
+use smallvec::SmallVec;
+
+use super::{endless_edge, recursive, target};
+use crate::effects::nounwind::may_unwind;
+use crate::effects::willreturn::may_hang;
+use crate::liveness::live;
+
+/// What a use requires of a value, on pain of undefined behaviour. Any demand requires it to be well defined.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Demand {
+    pub nonnull: bool,
+    pub align: u8,
+    pub bytes: u64,
+}
+
+impl Demand {
+    fn both(self, other: Self) -> Self {
+        Self {
+            nonnull: self.nonnull | other.nonnull,
+            align: self.align.max(other.align),
+            bytes: self.bytes.max(other.bytes),
+        }
+    }
+
+    fn either(self, other: Self) -> Self {
+        Self {
+            nonnull: self.nonnull & other.nonnull,
+            align: self.align.min(other.align),
+            bytes: self.bytes.min(other.bytes),
+        }
+    }
+}
+
+/// Demands by argument, in order. Top demands nothing; bottom, where every path is undefined, everything.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Demands(Option<SmallVec<[(Val, Demand); 1]>>);
+
+impl Demands {
+    pub fn of(&self, argument: Val) -> Option<Demand> {
+        let all = self.0.as_ref()?;
+        all.binary_search_by_key(&argument, |entry| entry.0).ok().map(|found| all[found].1)
+    }
+
+    fn add(&mut self, argument: Val, demand: Demand) {
+        let Some(all) = &mut self.0 else { return };
+        match all.binary_search_by_key(&argument, |entry| entry.0) {
+            Ok(found) => all[found].1 = all[found].1.both(demand),
+            Err(position) => all.insert(position, (argument, demand)),
+        }
+    }
+
+    /// Passes a demand on a value back to the argument that it is derived from, if there is one.
+    fn require(&mut self, ir: &Ir, value: Val, demand: Demand) {
+        let base = ir.base(value);
+        let (Kind::Argument(_), Some(function)) = (ir[base.pointer].kind, ir.function_of(base.pointer)) else { return };
+        let null_is_invalid = ir.null_is_invalid(base.pointer, function);
+        let reach = base
+            .offset
+            .filter(|&offset| demand.bytes > 0 && (base.in_bounds || offset == 0))
+            .and_then(|offset| u64::try_from(offset).ok());
+        let nonnull = match base.offset {
+            Some(0) => demand.nonnull || demand.bytes > 0 && null_is_invalid,
+            _ => (demand.nonnull || demand.bytes > 0) && base.in_bounds && null_is_invalid,
+        };
+        let align = base.offset.map_or(0, |offset| demand.align.min(offset.trailing_zeros() as u8));
+        self.add(
+            base.pointer,
+            Demand { nonnull, align, bytes: reach.map_or(0, |offset| offset.saturating_add(demand.bytes)) },
+        );
+    }
+
+    fn require_declared(&mut self, ir: &Ir, value: Val, declared: &ValueAttributes) {
+        if declared.has(ValueFlags::NOUNDEF) {
+            let align = if declared.flags.intersects(ValueFlags::ABI_MEMORY) { 0 } else { declared.align };
+            self.require(
+                ir,
+                value,
+                Demand { nonnull: declared.has(ValueFlags::NONNULL), align, bytes: declared.dereferenceable },
+            );
+        }
+    }
+
+    /// What a callee demands of its parameters, as demands on the caller's arguments.
+    fn of_callee(ir: &Ir, call: Call, callee: Func, inner: &Self) -> Self {
+        let mut outer = Self(inner.0.as_ref().map(|_| SmallVec::new()));
+        for (parameter, &argument) in ir[callee].parameters().zip(ir.arguments(call)) {
+            let is_same = !ir.declared(parameter).flags.intersects(ValueFlags::ABI_MEMORY);
+            inner.of(parameter).filter(|_| is_same).into_iter().for_each(|demand| outer.require(ir, argument, demand));
+        }
+        outer
+    }
+}
+
+impl Lattice for Demands {
+    const FINITE_HEIGHT: bool = true;
+
+    fn bottom() -> Self {
+        Self(None)
+    }
+
+    fn top() -> Self {
+        Self(Some(SmallVec::new()))
+    }
+
+    fn join(&mut self, other: &Self) -> bool {
+        let (Some(ours), Some(_)) = (&self.0, &other.0) else { return self.0.is_none() && update(self, other.clone()) };
+        let shared = ours.iter().filter_map(|&(argument, demand)| Some((argument, demand.either(other.of(argument)?))));
+        update(self, Self(Some(shared.collect())))
+    }
+
+    fn meet(&mut self, other: &Self) -> bool {
+        let mut both = Self(other.0.as_ref().and(self.0.clone()));
+        other.0.iter().flatten().for_each(|&(argument, demand)| both.add(argument, demand));
+        update(self, both)
+    }
+}
+
+impl Debug for Demands {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Some(all) = &self.0 else { return f.write_str("undefined on every path") };
+        if all.is_empty() {
+            f.write_str("no use on every path")
+        } else {
+            f.debug_map().entries(all.iter().map(|(k, v)| (k, v))).finish()
+        }
+    }
+}
+
+rules! {
+    struct MustExecute;
+    given ir: Ir;
+
+    /// `(start, end, demands)`: instructions that execute together, up to a call or a terminator.
+    relation stretch(Val, Val, Demands);
+    /// The call comes back to the next instruction.
+    relation comes_back(Call);
+    relation reenters(Call);
+    /// What every path from an instruction demands.
+    pub(crate) lattice ahead(Val): Demands;
+    /// What every path from the entry demands of an argument; top for nothing.
+    pub(crate) lattice demanded(Val): Demands;
+
+    comes_back(c) <-- call(c, _, _), !may_unwind[c], !may_hang[c];
+    /// An invoke that unwinds comes back too, unless the search for a handler ends the program first.
+    comes_back(c) <-- call(c, _, _), if ir.catches_all(c), !may_hang[c];
+    reenters(c) <-- recursive(f, component), target(c, f, _), recursive(ir[c].caller, component);
+    stretch(start, end, local) <-- function(f), if ir[f].exact && ir[f].parameters().len() > 0,
+        for (start, end, local) in stretches(ir, f), live[ir[start].at];
+
+    /// The uses up to here.
+    known ahead[start] = local <-- stretch(start, _, local);
+    /// Reaching `unreachable` is undefined.
+    known ahead[start] = Demands::bottom() <-- stretch(start, end, _), if ir[end].kind == Kind::Unreachable;
+
+    cover ahead[start] <-- stretch(start, end, _), if matches!(ir[end].kind, Kind::Branch | Kind::Switch(_));
+    cover ahead[start] <-- stretch(start, end, _), if let Kind::Call(c) = ir[end].kind, comes_back(c);
+    /// The path may go on this way.
+    ahead[start] = next <-- stretch(start, end, _), if end == ir[ir[end].block].terminator(), for edge in ir[ir[end].block].edges(),
+        live[ir[edge].at], next = ahead[first(ir, ir[edge].to)];
+    /// The loop may never end.
+    ahead[start] = Demands::top() <-- endless_edge(edge), let from = ir[edge].from,
+        if !ir[ir[from].function].declared.has(FunctionFlags::WILLRETURN), stretch(start, ir[from].terminator(), _);
+    /// The path goes on after the call.
+    ahead[start] = next <-- stretch(start, end, _), if end != ir[ir[end].block].terminator(),
+        if let Kind::Call(c) = ir[end].kind, live[ir[c].after], next = ahead[Val::from_index(end.index() + 1)];
+
+    channel ahead.in_callee;
+    /// The callee uses what it is passed.
+    ahead.in_callee[start] := Demands::of_callee(ir, c, f, inner) <-- stretch(start, end, _),
+        if let Kind::Call(c) = ir[end].kind, if let Some(f) = ir[c].callee.filter(|&f| ir[f].exact), !reenters(c),
+        inner = ahead[entry(ir, f)];
+
+    /// Every path from the entry uses it.
+    demanded[p] := only(all, p) <-- parameter(f, _, p), if ir[f].exact, all = ahead[entry(ir, f)];
+}
+
+fn first(ir: &Ir, block: ascribe_ir::Block) -> Val {
+    ir[block].instructions().next().expect("a block has a terminator")
+}
+
+fn entry(ir: &Ir, function: Func) -> Val {
+    ir.instructions(function).next().expect("an exact function has a body")
+}
+
+fn only(all: &Demands, argument: Val) -> Demands {
+    Demands(all.0.as_ref().map(|_| all.of(argument).map(|demand| (argument, demand)).into_iter().collect()))
+}
+
+fn stretches(ir: &Ir, function: Func) -> impl Iterator<Item = (Val, Val, Demands)> {
+    let mut current = None;
+    ir.instructions(function).filter(|&value| ir[value].kind != Kind::Unreached).filter_map(move |value| {
+        let (_, demands) = current.get_or_insert_with(|| (value, Demands::top()));
+        let goes_on = note(ir, function, value, demands) && value != ir[ir[value].block].terminator();
+        current.take_if(|_| !goes_on).map(|(start, demands)| (start, value, demands))
+    })
+}
+
+/// Adds what an instruction demands. Returns whether the next one is certain to follow.
+fn note(ir: &Ir, function: Func, instruction: Val, demands: &mut Demands) -> bool {
+    let (kind, operands) = (ir[instruction].kind, ir.operands(instruction));
+    match kind {
+        Kind::Load(access, _) | Kind::Store(access) | Kind::Update(access) => {
+            let pointer = operands[usize::from(matches!(kind, Kind::Store(_)))];
+            if access.size > 0 {
+                demands.require(
+                    ir,
+                    pointer,
+                    Demand {
+                        nonnull: false,
+                        align: access.align,
+                        bytes: if access.volatile { 0 } else { access.size.into() },
+                    },
+                );
+            }
+            return !access.volatile || matches!(kind, Kind::Load(..));
+        }
+        Kind::Assume(Some(Assumption::NonNull)) => {
+            demands.require(ir, operands[1], Demand { nonnull: true, ..Demand::default() })
+        }
+        Kind::Assume(Some(Assumption::Aligned(align))) => {
+            demands.require(ir, operands[1], Demand { align, ..Demand::default() })
+        }
+        Kind::Assume(_) => note_assumed(ir, operands[0], demands),
+        Kind::Branch | Kind::Switch(_) => {
+            operands.iter().for_each(|&condition| demands.require(ir, condition, Demand::default()))
+        }
+        Kind::Return => {
+            operands.iter().for_each(|&result| demands.require_declared(ir, result, ir.declared(ir[function].returned)))
+        }
+        Kind::Call(call) => note_call(ir, call, demands),
+        _ => {}
+    }
+    !matches!(kind, Kind::Call(_) | Kind::Opaque)
+}
+
+fn note_assumed(ir: &Ir, condition: Val, demands: &mut Demands) {
+    for (value, fact) in ascribe_ir::implied(ir, condition, ascribe_ir::Implied::truth(true)) {
+        // Were it partly undef, it could be null and the assumption broken; it may still be undefined in other bits.
+        if let ascribe_ir::Implied::Compare(ascribe_arith::Predicate::Ne, other) = fact
+            && ir.constant(other) == Some(&ascribe_ir::Constant::Null)
+            && ir.declared(value).has(ValueFlags::NOUNDEF)
+        {
+            demands.require(ir, value, Demand { nonnull: true, ..Demand::default() });
+        }
+    }
+}
+
+fn note_call(ir: &Ir, call: Call, demands: &mut Demands) {
+    let arguments = ir.arguments(call);
+    (0..)
+        .zip(arguments)
+        .for_each(|(position, &argument)| demands.require_declared(ir, argument, ir.declared_argument(call, position)));
+    let pointers = match ir[call].callee.and_then(|callee| ir[callee].intrinsic) {
+        Some(Intrinsic::MemCopy) => 2,
+        Some(Intrinsic::MemSet) => 1,
+        _ => {
+            let nonnull = ir.null_is_invalid(ir.called(call), ir[call].caller);
+            return demands.require(ir, ir.called(call), Demand { nonnull, ..Demand::default() });
+        }
+    };
+    let is_plain = ir.integer(arguments[3]).is_some_and(|volatile| volatile.is_zero());
+    if let Some(bytes @ 1..) = ir.integer(arguments[2]).and_then(|length| length.to_u64()).filter(|_| is_plain) {
+        for position in 0..pointers {
+            demands.require(
+                ir,
+                arguments[position as usize],
+                Demand { nonnull: false, align: ir.declared_argument(call, position).align, bytes },
+            );
+        }
+    }
+}

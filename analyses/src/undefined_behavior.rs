@@ -1,0 +1,76 @@
+//! `undefined-behavior`: instructions that cannot execute without it become `unreachable`.
+
+use ascribe_arith::Int;
+use ascribe_framework::{Lattice, rules};
+use ascribe_ir::facts::*;
+use ascribe_ir::{Edit, Func, Ir, Kind, Position, Val, ValueAttributes, ValueFlags};
+
+use crate::values::potential::{Possible, PotentialValues, values};
+use crate::{AbstractAttribute, Edits, Facts};
+
+rules! {
+    /// Finds certain undefined behaviour.
+    pub struct UndefinedBehavior;
+    given ir: Ir;
+
+    /// The instruction may execute without undefined behaviour.
+    pub lattice may_behave(Val): bool;
+
+    /// The pointer is null, undef or poison.
+    known may_behave[v] = false <-- memory_access(v, f, pointer, _, access, _), if !access.volatile && access.size > 0,
+        set = values[pointer], if is_invalid(&set, ir.null_is_invalid(pointer, f));
+    /// The callee is null, undef or poison.
+    known may_behave[ir[c].value] = false <-- call(c, f, _), let pointer = ir.called(c),
+        set = values[pointer], if is_invalid(&set, ir.null_is_invalid(pointer, f));
+    /// The divisor is zero, undef or poison.
+    known may_behave[v] = false <-- binary(v, operation, _, divisor), if operation.op.may_trap(),
+        set = values[divisor], if set.ints().is_some_and(|mut ints| ints.all(Int::is_zero));
+    /// An argument breaks its `noundef`.
+    known may_behave[ir[c].value] = false <-- call(c, f, _), for (index, &x) in (0..).zip(ir.arguments(c)),
+        let declared = ir.declared_argument(c, index), if declared.has(ValueFlags::NOUNDEF),
+        set = values[x], if breaks(ir, &set, declared, x, ir[c].callee.unwrap_or(f));
+    /// The result breaks its `noundef`.
+    known may_behave[v] = false <-- instruction(v, _), if ir[v].kind == Kind::Return && !follows_tail_call(ir, v),
+        if let (&[x], Some(f)) = (ir.operands(v), ir.function_of(v)), let declared = ir.declared(ir[f].returned),
+        if declared.has(ValueFlags::NOUNDEF), set = values[x], if breaks(ir, &set, declared, x, f);
+    /// It assumes what is false.
+    known may_behave[v] = false <-- instruction(v, _), if matches!(ir[v].kind, Kind::Assume(_)),
+        set = values[ir.operands(v)[0]], if !set.may_be_int(&Int::from_bool(true));
+}
+
+fn is_invalid(set: &PotentialValues, null_is_invalid: bool) -> bool {
+    !set.is_top() && set.members().into_iter().flatten().all(|member| null_is_invalid && *member == Possible::Null)
+}
+
+fn breaks(ir: &Ir, set: &PotentialValues, declared: &ValueAttributes, value: Val, function: Func) -> bool {
+    is_invalid(
+        set,
+        declared.has(ValueFlags::NONNULL) || declared.dereferenceable > 0 && ir.null_is_invalid(value, function),
+    )
+}
+
+/// Such a `ret` has to stay where it is.
+fn follows_tail_call(ir: &Ir, ret: Val) -> bool {
+    let before = ir[ir[ret].block].instructions().rev().skip(1).take(2);
+    before.into_iter().any(|value| matches!(ir[value].kind, Kind::Call(call) if ir[call].must_tail || ir[call].opaque))
+}
+
+impl AbstractAttribute for UndefinedBehavior {
+    const NAME: &'static str = "undefined-behavior";
+    const SUMMARY: &'static str = "instructions that are certain to be undefined behaviour";
+    type Shown = may_behave;
+
+    fn manifest(facts: &Facts, edits: &mut Edits<'_>) {
+        let ir = facts.ir();
+        for (value, _) in facts.cells::<may_behave>().iter() {
+            if facts.executes(value) && ir.function_of(value).is_some_and(|function| ir[function].editable) {
+                edits.push(Edit::Unreachable(value));
+            }
+        }
+    }
+
+    fn describe(facts: &Facts, position: Position) -> Option<String> {
+        let is_instruction = matches!(position, Position::Floating(_) | Position::CallSiteReturned(_));
+        (is_instruction && !facts.at::<may_behave>(position)?).then(|| "undefined behaviour".to_owned())
+    }
+}

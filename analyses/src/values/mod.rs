@@ -1,0 +1,10 @@
+//! Attributes of any value.
+
+pub mod nofpclass;
+pub mod noundef;
+pub mod potential;
+mod potential_set;
+pub mod range;
+pub mod returned;
+pub mod simplify;
+mod thresholds;

@@ -1,0 +1,120 @@
+//! `range`: a signed interval, an unsigned interval and known bits for each integer.
+
+use std::sync::Arc;
+
+use ascribe_arith::{Flags, Int, Op, Operation, Predicate, Range};
+use ascribe_framework::{Lattice, rules};
+use ascribe_ir::facts::*;
+use ascribe_ir::{Edit, Ir, Kind, Replacement, Type, Val, ValueAttributes};
+
+use super::noundef::undefined;
+use super::potential::{PotentialValues, PotentialValuesAttribute, annotate_ranges, replace_constants, values};
+use super::potential_set::is_on_ints;
+use super::thresholds::Comparisons;
+use crate::liveness::live;
+use crate::support::{Propagate, ValueDomain, described, is_cycle_head};
+use crate::{AbstractAttribute, Edits, Facts, Options};
+
+rules! {
+    /// Deduces `range`, folds comparisons and overflow tests, and adds `nuw`, `nsw` and `nneg`.
+    pub struct Ranges;
+    given ir: Ir;
+    given options: Options;
+    include Propagate<range>;
+    channel range.by_values;
+    channel values.by_range;
+    channel live.by_range;
+
+    /// The integers that the value may be.
+    pub lattice range(Val): Range;
+    /// It has rules here and in `potential-values`.
+    relation computed(Val);
+
+    /// It is computed from this.
+    range[v] := Range::apply(&operation, &[a]) <-- unary(v, operation, x), if is_on_ints(&operation), a = range[x];
+    /// It is computed from these.
+    range[v] := Range::apply(&operation, &[a, b]) <-- binary(v, operation, x, y), if is_on_ints(&operation), a = range[x], b = range[y];
+    /// It is computed from these.
+    range[v] := Range::apply(&operation, &[a, b, c]) <-- ternary(v, operation, x, y, z), a = range[x], b = range[y], c = range[z];
+    /// It freezes this, which becomes any value if it is undef or poison.
+    range[v] := if flaws.is_empty() { a.clone() } else { Range::top() } <-- freeze(v, x), if ir[v].ty.is_int(), a = range[x], flaws = undefined[x];
+    widen range[v] = nearby.around(ir, v) <-- operations = all binary, let nearby = Arc::new(Comparisons::new(ir, operations)),
+        described(v), if ir[v].ty.is_int() && is_cycle_head(ir[v].kind);
+
+    computed(v) <-- described(v), if ir[v].ty.is_int();
+    computed(v) <-- instruction(v, _), if ir[v].ty.is_int() && matches!(ir[v].kind, Kind::Compute(_) | Kind::Freeze | Kind::ComparePointers(_));
+    /// It is one of its potential values.
+    range.by_values[v] := set.to_range() <-- computed(v), set = values.own[v];
+    /// Its range has few members.
+    values.by_range[v] := PotentialValues::of_range(options, bounds) <-- computed(v), bounds = range.own[v];
+
+    // An `i1` is decided through its potential values.
+    /// The switch's operand may have this case's value.
+    live.by_range[to] := true <-- taken_if(to, at, x, case, _), if case.width() > 1, live[at], bounds = range[x], if bounds.contains(&case);
+    /// The switch's operand may have a value that is no case.
+    live.by_range[to] := true <-- taken_otherwise(to, at, x, switch), if ir[x].ty != Type::Int(1), live[at], bounds = range[x],
+        if bounds.enumerate(ir.cases(switch).len()).is_none_or(|ints| ints.iter().any(|int| ir[ir.taken(switch, int)].at == to));
+}
+
+pub(super) fn of_declared(declared: &ValueAttributes) -> Range {
+    declared
+        .ranges
+        .iter()
+        .map(|(start, end)| Range::wrapped(start, end))
+        .reduce(|all, more| all.joined(&more))
+        .unwrap_or_else(Range::top)
+}
+
+impl ValueDomain for range {
+    fn of_int(int: &Int) -> Range {
+        Range::constant(int)
+    }
+
+    fn of_declared(_: Val, declared: &ValueAttributes, _: &Ir, _: &Options) -> Range {
+        of_declared(declared)
+    }
+
+    fn assume(value: &Range, predicate: Predicate, other: &Range, ty: Type) -> Range {
+        ty.width().map_or_else(Range::top, |width| value.assume(predicate, other, width))
+    }
+
+    fn as_operand(value: &Range, operation: &Operation, second: Option<&Int>, result: &Range) -> Range {
+        Range::operand_given(operation, second, result).met(value)
+    }
+}
+
+impl AbstractAttribute for Ranges {
+    const NAME: &'static str = "range";
+    const SUMMARY: &'static str = "signed and unsigned intervals and known bits of an integer";
+    type Shown = range;
+
+    fn manifest(facts: &Facts, edits: &mut Edits<'_>) {
+        let (ir, range) = (facts.ir(), facts.cells::<range>());
+        annotate_ranges(facts, edits, |value| range[value].clone());
+        if !facts.is_enabled(PotentialValuesAttribute::NAME) {
+            replace_constants(facts, edits);
+        }
+        for value in
+            facts.instructions().filter(|&value| range[value].as_constant().is_none() && !ir.is_overflow_field(value))
+        {
+            let Kind::Compute(operation) = ir[value].kind else { continue };
+            let operands: smallvec::SmallVec<[_; 3]> =
+                ir.operands(value).iter().map(|&operand| &range[operand]).collect();
+            let flags = Range::provable_flags(&operation, &operands) - operation.flags;
+            if flags != Flags::empty() {
+                edits.push(Edit::AddFlags(value, flags));
+            }
+            // A select whose condition may be undef has no range from its refined arms. But it may be taken to choose
+            // as its condition says, so a comparison that agrees for both can be replaced.
+            if let (Op::ICmp(_), &[left, _]) = (operation.op, ir.operands(value))
+                && let (Kind::Select(_), &[_, first, second]) =
+                    (ir[ir.original(left)].kind, ir.operands(ir.original(left)))
+                && let Some(result) = Range::apply(&operation, &[&range[first], operands[1]])
+                    .joined(&Range::apply(&operation, &[&range[second], operands[1]]))
+                    .as_constant()
+            {
+                edits.replace(value, Replacement::Number(result.into()));
+            }
+        }
+    }
+}

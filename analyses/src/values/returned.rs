@@ -1,0 +1,53 @@
+//! `returned`: the function always returns this parameter.
+
+use ascribe_framework::rules;
+use ascribe_ir::{Attribute, Kind, Position, ValueFlags};
+
+use crate::support::{Equalities, same_as};
+use crate::{AbstractAttribute, Edits, Facts};
+
+rules! {
+    /// Deduces `returned`, from the equalities that `simplify` uses too.
+    pub struct Returned;
+    include Equalities;
+}
+
+fn is_returned(facts: &Facts, position: Position) -> bool {
+    let (ir, Position::Argument(function, index)) = (facts.ir(), position) else { return false };
+    facts.cells::<same_as>()[ir[function].returned].just().is_some_and(|&value| {
+        ir[value].kind == Kind::Argument(index)
+            && !ir.declared(value).flags.intersects(ValueFlags::ABI_MEMORY | ValueFlags::POINTS_TO_TYPE)
+    })
+}
+
+impl AbstractAttribute for Returned {
+    const NAME: &'static str = "returned";
+    const SUMMARY: &'static str = "the function always returns this parameter";
+    type Shown = same_as;
+
+    fn manifest(facts: &Facts, edits: &mut Edits<'_>) {
+        let ir = facts.ir();
+        for function in facts
+            .functions()
+            .filter(|&function| ir[function].parameters().all(|value| !ir.declared(value).has(ValueFlags::RETURNED)))
+        {
+            let found = ir[function]
+                .parameters()
+                .map(|value| ir.position(value))
+                .find(|&position| is_returned(facts, position));
+            found.into_iter().for_each(|position| edits.add(position, Attribute::Value(ValueFlags::RETURNED)));
+        }
+    }
+
+    fn describe(facts: &Facts, position: Position) -> Option<String> {
+        is_returned(facts, position).then(|| Self::NAME.to_owned())
+    }
+
+    fn cell(ir: &ascribe_ir::Ir, position: Position) -> Option<(&'static str, ascribe_framework::AnyKey)> {
+        let (Position::Argument(function, _) | Position::Returned(function) | Position::Function(function)) = position
+        else {
+            return None;
+        };
+        Some(("same_as", ascribe_framework::AnyKey::new(ir[function].returned)))
+    }
+}

@@ -1,0 +1,141 @@
+//! The grammar of the command line.
+
+use std::path::PathBuf;
+
+use ascribe_analyses::Options;
+use ascribe_framework::Budget;
+use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+
+use crate::{Ascribe, Error};
+
+/// Deduces facts about LLVM IR and rewrites it.
+#[derive(Parser)]
+#[command(name = "ascribe", version, after_help = "INPUT is text or bitcode; `-` is standard input or output.")]
+pub(super) struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub(super) enum Command {
+    /// Deduce facts and rewrite the module
+    Opt {
+        #[command(flatten)]
+        files: Rewriting,
+        /// Write times and counts as JSON
+        #[arg(long, value_name = "FILE")]
+        stats: Option<PathBuf>,
+        #[command(flatten)]
+        shared: Shared,
+    },
+    /// Print the module with its facts
+    Show(Show),
+    /// Print why an attribute has its value at a position, or why not
+    Explain {
+        input: PathBuf,
+        /// @f, @f:%value, @f:%block or @f:ret
+        position: String,
+        attribute: String,
+        #[command(flatten)]
+        shared: Shared,
+    },
+    /// List the attributes, rewrites and strategies
+    List,
+    /// Print a script that completes this command line in a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+/// The files of a command that writes IR.
+#[derive(Args)]
+pub(super) struct Rewriting {
+    pub input: PathBuf,
+    /// Where to write; text if it ends in .ll [default: standard output]
+    #[arg(short, long)]
+    pub output: Option<PathBuf>,
+    /// Write text, not bitcode
+    #[arg(short = 'S')]
+    pub text: bool,
+}
+
+#[derive(Args)]
+pub(super) struct Show {
+    pub input: PathBuf,
+    #[arg(long, value_enum, default_value_t = ShowFormat::Text)]
+    pub format: ShowFormat,
+    /// Only this function
+    #[arg(long, value_name = "NAME")]
+    pub function: Option<String>,
+    /// Where to write [default: standard output]
+    #[arg(short, long)]
+    pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub shared: Shared,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub(super) enum ShowFormat {
+    Text,
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Analysis")]
+pub(super) struct Shared {
+    /// Run only these attributes and rewrites
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    pub only: Option<Vec<String>>,
+    /// Do not run these
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    pub skip: Vec<String>,
+    /// The fixpoint strategy; see `list`
+    #[arg(long, value_name = "NAME")]
+    pub strategy: Option<String>,
+    /// How many threads [default: the machine's, up to 4]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=256))]
+    pub threads: Option<u16>,
+    /// The most constants in a set of potential values [default: 7]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=i64::from(Options::MAX_POTENTIAL_VALUES)))]
+    pub max_potential_values: Option<u16>,
+    /// Stop after this many rule firings, with a sound but weaker result
+    #[arg(long, value_name = "N")]
+    pub max_steps: Option<u64>,
+    /// Assume that only `main` is called from outside, and make the rest internal
+    #[arg(long)]
+    pub whole_program: bool,
+    /// Promote stack slots to SSA values first
+    #[arg(long)]
+    pub mem2reg: bool,
+    /// Let phi folding put an operation before a conditional branch
+    #[arg(long)]
+    pub eager_phi_folding: bool,
+    /// Watch that rules are monotone, and recheck the fixpoint
+    #[arg(long)]
+    pub check: bool,
+}
+
+impl Shared {
+    /// What is not given stays as the program that calls [`Ascribe::main`] has set it.
+    pub fn configure(&self, mut ascribe: Ascribe) -> Result<Ascribe, Error> {
+        if let Some(names) = &self.only {
+            ascribe = ascribe.only(names.iter().filter(|name| !name.is_empty()))?;
+        }
+        ascribe = ascribe.skip(self.skip.iter().filter(|name| !name.is_empty()))?;
+        if let Some(name) = &self.strategy {
+            ascribe = ascribe.strategy(name)?;
+        }
+        if let Some(threads) = self.threads {
+            ascribe = ascribe.threads(threads.into());
+        }
+        if let Some(limit) = self.max_potential_values {
+            ascribe = ascribe.max_potential_values(limit);
+        }
+        if self.max_steps.is_some() {
+            let mut budget = Budget::default();
+            budget.max_steps = self.max_steps;
+            ascribe = ascribe.budget(budget);
+        }
+        if self.eager_phi_folding {
+            ascribe = ascribe.eager_phi_folding(true);
+        }
+        Ok(if self.check { ascribe.check(true) } else { ascribe })
+    }
+}

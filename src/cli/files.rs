@@ -1,0 +1,87 @@
+//! Reading the input and writing outputs.
+
+use std::fs::{self, OpenOptions, Permissions};
+use std::io::{self, IsTerminal, Write};
+use std::mem::ManuallyDrop;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use ascribe_ir::{Module, exit_on_crash};
+
+use super::Failure;
+use super::arguments::{Rewriting, Shared};
+
+fn is_standard(path: Option<&Path>) -> bool {
+    path.is_none_or(|path| path == Path::new("-"))
+}
+
+/// The module is never freed: the process is about to end, and LLVM takes long to take one apart.
+pub(super) fn read(path: &Path, shared: &Shared) -> Result<ManuallyDrop<Module<'static>>, Failure> {
+    let name = if is_standard(Some(path)) { "<stdin>".into() } else { path.to_string_lossy() };
+    exit_on_crash(format!("error: {name}: LLVM cannot read this file, which is damaged or not valid IR"))?;
+    let mut module =
+        if is_standard(Some(path)) { Module::read(io::stdin().lock(), &name) } else { Module::open(path) }?;
+    exit_on_crash(format!(
+        "error: {name}: stopped before writing anything; the file may be damaged, or memory may have run out"
+    ))?;
+    if module.is_all_optnone() {
+        super::warn(format_args!(
+            "{name}: every function is `optnone`, as plain `clang -O0` makes them, so none is analysed. Compile with \
+             `clang -O0 -Xclang -disable-O0-optnone` or `clang -O2 -Xclang -disable-llvm-passes`, and pass --mem2reg here"
+        ));
+    }
+    if shared.whole_program {
+        module.internalize()?;
+    }
+    if shared.mem2reg {
+        module.promote_allocas()?;
+    }
+    Ok(ManuallyDrop::new(module))
+}
+
+/// A terminal gets text, which it can show.
+pub(super) fn write_module(module: &Module<'_>, files: &Rewriting) -> Result<(), Failure> {
+    let path = files.output.as_deref();
+    let as_text = files.text
+        || path.and_then(Path::extension).is_some_and(|extension| extension == "ll")
+        || is_standard(path) && io::stdout().is_terminal();
+    write(path, &if as_text { module.to_text() } else { module.to_bitcode() })
+}
+
+/// A reader that closes the pipe has all it wants, which is no failure.
+pub(super) fn write(path: Option<&Path>, bytes: &[u8]) -> Result<(), Failure> {
+    let (name, written) = match path.filter(|_| !is_standard(path)) {
+        Some(path) => (path.to_string_lossy(), replace(path, bytes)),
+        None => ("standard output".into(), io::stdout().write_all(bytes).and_then(|()| io::stdout().flush())),
+    };
+    match written {
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Failure::new(format_args!("cannot write {name}: {cause}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Writes beside the file and renames, so that the old contents stay whole until the new ones are.
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let existing = fs::metadata(path).ok();
+    if existing.as_ref().is_some_and(|file| !file.is_file()) {
+        return OpenOptions::new().write(true).open(path)?.write_all(bytes);
+    }
+    // A link keeps pointing at the file, and a file that may not be written is not replaced either.
+    let path = if existing.is_some() {
+        OpenOptions::new().write(true).open(path).and_then(|_| path.canonicalize())?
+    } else {
+        std::path::absolute(path)?
+    };
+    let mut builder = tempfile::Builder::new();
+    let mut file = builder
+        .prefix(".ascribe")
+        .permissions(Permissions::from_mode(0o666))
+        .tempfile_in(path.parent().unwrap_or(&path))?;
+    if let Some(old) = existing {
+        file.as_file().set_permissions(old.permissions())?;
+    }
+    file.write_all(bytes)?;
+    file.persist(&path).map(drop).map_err(|failure| failure.error)
+}

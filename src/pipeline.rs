@@ -1,0 +1,214 @@
+//! The choices for a run, and the run.
+
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+
+use ascribe_analyses::{AbstractAttribute, AttributeInfo, CONTROL_REWRITES, Facts, Options, rewrite_control_flow};
+use ascribe_framework::{Budget, Database, LatticeRelation, Program, Settings, Strategy, strategy};
+use ascribe_ir::{Ir, Module};
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::report::key_name;
+use crate::{Analysis, Error, Statistics};
+
+/// More threads than this find too little to do side by side.
+const USEFUL_THREADS: usize = 4;
+
+/// A set of attributes, rewrites and strategies, and how to run them. One value can serve many modules and threads.
+#[derive(Clone)]
+pub struct Ascribe {
+    pub(crate) attributes: Vec<AttributeInfo>,
+    pub(crate) strategies: Vec<Arc<dyn Strategy>>,
+    skipped: Vec<&'static str>,
+    options: Options,
+    pub(crate) settings: Settings,
+    pub(crate) counts_facts: bool,
+}
+
+impl Default for Ascribe {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Ascribe {
+    /// Everything that is built in, switched on.
+    pub fn new() -> Self {
+        let mut settings = Settings::default();
+        settings.threads = std::thread::available_parallelism().map_or(1, NonZeroUsize::get).min(USEFUL_THREADS);
+        let (attributes, strategies) = (ascribe_analyses::built_in(), strategy::built_in());
+        Self { attributes, strategies, skipped: Vec::new(), options: Options::default(), settings, counts_facts: false }
+    }
+
+    /// Adds an attribute, which is solved together with the others.
+    #[must_use]
+    pub fn with<A: AbstractAttribute>(mut self) -> Self {
+        self.attributes.push(AttributeInfo::of::<A>());
+        self
+    }
+
+    /// Adds a strategy, for [`strategy`](Self::strategy) and `compare`.
+    #[must_use]
+    pub fn with_strategy(mut self, strategy: impl Strategy + 'static) -> Self {
+        self.strategies.push(Arc::new(strategy));
+        self
+    }
+
+    /// Switches off every attribute and rewrite but these.
+    pub fn only(mut self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self, Error> {
+        let kept = names.into_iter().map(|name| self.resolve(name.as_ref())).collect::<Result<Vec<_>, _>>()?;
+        self.skipped = self.names().filter(|name| !kept.contains(name)).collect();
+        Ok(self)
+    }
+
+    /// Switches off these attributes and rewrites. To the others, their cells are then what the IR states.
+    pub fn skip(mut self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self, Error> {
+        for name in names {
+            self.skipped.push(self.resolve(name.as_ref())?);
+        }
+        Ok(self)
+    }
+
+    /// Chooses the strategy.
+    pub fn strategy(mut self, name: &str) -> Result<Self, Error> {
+        let found = self.strategies.iter().find(|strategy| strategy.name() == name);
+        let unknown = || Error::unknown("strategy", name, self.strategies.iter().map(|strategy| strategy.name()));
+        self.settings.strategy = Arc::clone(found.ok_or_else(unknown)?);
+        Ok(self)
+    }
+
+    /// Sets how many threads ground, solve and manifest. 0 takes the `rayon` pool that the caller runs in. By default,
+    /// the machine's, up to four.
+    #[must_use]
+    pub fn threads(mut self, threads: usize) -> Self {
+        self.settings.threads = threads;
+        self
+    }
+
+    /// Sets the most constants in a set of potential values, from 1 to [`Options::MAX_POTENTIAL_VALUES`].
+    #[must_use]
+    pub fn max_potential_values(mut self, limit: u16) -> Self {
+        self.options.max_potential_values = limit;
+        self
+    }
+
+    /// Lets phi folding put an operation before a conditional branch.
+    #[must_use]
+    pub fn eager_phi_folding(mut self, eager: bool) -> Self {
+        self.options.eager_phi_folding = eager;
+        self
+    }
+
+    /// Sets when a solve stops early, with a sound result.
+    #[must_use]
+    pub fn budget(mut self, budget: Budget) -> Self {
+        self.settings.budget = budget;
+        self
+    }
+
+    /// Watches that rules are monotone, and rechecks that the solution satisfies every rule.
+    #[must_use]
+    pub fn check(mut self, check: bool) -> Self {
+        self.settings.check = check;
+        self
+    }
+
+    /// Keeps the rule instances, so that an [`Analysis`] can explain its facts.
+    #[must_use]
+    pub fn explanations(mut self, keep: bool) -> Self {
+        self.settings.explain = keep;
+        self
+    }
+
+    /// The names of all attributes and rewrites.
+    pub fn names(&self) -> impl Iterator<Item = &'static str> {
+        self.attributes.iter().map(|attribute| attribute.name).chain(CONTROL_REWRITES.map(|(name, _)| name))
+    }
+
+    /// Deduces the facts of a module, and leaves it as it is.
+    pub fn analyze(&self, module: &mut Module<'_>) -> Result<Analysis, Error> {
+        let mut statistics = Statistics::new(self.settings.strategy.name());
+        let (ir, database) = statistics.time("lower", || {
+            let ir = module.lower();
+            (Arc::clone(&ir), self.database(&ir))
+        });
+        let (pool, mut settings) = (self.pool()?, self.settings.clone());
+        settings.threads = 0;
+        let solve = || self.program().solve(&database, &settings);
+        let solved = statistics.time("fixpoint", || pool.as_ref().map_or_else(solve, |pool| pool.install(solve)));
+        let solution = solved.map_err(|cause| located(cause, module, &ir))?;
+        statistics.add_solve(&solution);
+        let enabled = self.names().filter(|name| self.is_enabled(name)).collect();
+        let attributes = self.attributes.iter().copied().filter(|attribute| self.is_enabled(attribute.name)).collect();
+        Ok(Analysis { facts: Facts::new(ir, solution, self.options.clone(), enabled), attributes, statistics, pool })
+    }
+
+    /// Finds one cell's value by solving only what it depends on. `ir` comes from [`Module::lower`].
+    pub fn query<L: LatticeRelation>(&self, ir: &Arc<Ir>, key: impl Into<L::Key>) -> Result<L::Value, Error> {
+        let found = self.program().query::<L>(&self.database(ir), key, &self.settings);
+        found.map(|(value, _)| value).map_err(|cause| Error::Solve { cause: Box::new(cause), position: None })
+    }
+
+    /// Deduces, rewrites and verifies a module.
+    pub fn optimize(&self, module: &mut Module<'_>) -> Result<Statistics, Error> {
+        let analysis = self.analyze(module)?;
+        let mut statistics = if self.counts_facts { analysis.statistics() } else { analysis.statistics.clone() };
+        let edits = statistics.time("manifest", || analysis.edits_by_attribute());
+        edits.iter().for_each(|(name, edits)| statistics.attributes.entry(name).or_default().edits = edits.len());
+        let ir = analysis.into_ir();
+        statistics.time("apply", || module.apply(&ir, edits.into_iter().flat_map(|(_, edits)| edits)))?;
+        drop(ir);
+
+        let done = rewrite_control_flow(module, &self.options, |name| self.is_enabled(name))?;
+        for ((name, _), (edits, time)) in
+            CONTROL_REWRITES.into_iter().zip(done).filter(|((name, _), _)| self.is_enabled(name))
+        {
+            statistics.attributes.entry(name).or_default().edits = edits;
+            statistics.charge(name, time);
+        }
+        statistics.time("verify", || module.verify()).map_err(|cause| Error::InvalidOutput(Box::new(cause)))?;
+        Ok(statistics)
+    }
+
+    /// The rules of all attributes, for use with the framework directly.
+    pub fn program(&self) -> Program {
+        let mut program = Program::default();
+        self.attributes.iter().for_each(|attribute| program.add(attribute.name, attribute.rules));
+        self.skipped.iter().for_each(|name| program.skip(name));
+        program
+    }
+
+    /// The facts that [`program`](Self::program) is grounded on.
+    pub fn database(&self, ir: &Arc<Ir>) -> Database {
+        let mut database = ascribe_ir::facts::database(ir);
+        database.provide::<Options>(self.options.clone());
+        database
+    }
+
+    fn is_enabled(&self, name: &str) -> bool {
+        !self.skipped.contains(&name)
+    }
+
+    pub(crate) fn resolve(&self, name: &str) -> Result<&'static str, Error> {
+        let by_alias = || {
+            self.attributes.iter().find(|attribute| attribute.aliases.contains(&name)).map(|attribute| attribute.name)
+        };
+        self.names()
+            .find(|known| *known == name)
+            .or_else(by_alias)
+            .ok_or_else(|| Error::unknown("attribute or rewrite", name, self.names()))
+    }
+
+    fn pool(&self) -> Result<Option<ThreadPool>, Error> {
+        let built =
+            (self.settings.threads > 0).then(|| ThreadPoolBuilder::new().num_threads(self.settings.threads).build());
+        let failed =
+            |cause: rayon::ThreadPoolBuildError| Box::new(ascribe_framework::Error::Threads(cause.to_string()));
+        built.transpose().map_err(|cause| Error::Solve { cause: failed(cause), position: None })
+    }
+}
+
+fn located(cause: ascribe_framework::Error, module: &Module<'_>, ir: &Ir) -> Error {
+    let position = cause.cell().and_then(|cell| Some(key_name(ir, &module.listing(ir).ok()?, cell.key)));
+    Error::Solve { cause: Box::new(cause), position }
+}

@@ -1,0 +1,85 @@
+//! Between ids and the names that people use.
+
+use ascribe_framework::AnyKey;
+use ascribe_ir::{Block, Call, Func, Ir, Kind, Listing, Place, Point, Position, Site, Val};
+
+use crate::Error;
+
+/// A cell's key as a position in the IR.
+pub(crate) fn key_name(ir: &Ir, listing: &Listing, key: AnyKey) -> String {
+    let within = |function, what: &str| format!("{}:{what}", listing.function_name(ir, function));
+    if let Some(value) = key.downcast::<Val>() {
+        if value == Val::outside() { "an unknown receiver".to_owned() } else { listing.full_name(ir, value) }
+    } else if let Some(site) = site_of(key) {
+        match site {
+            Site::Function(function) => listing.function_name(ir, function),
+            Site::Call(call) => {
+                within(ir[call].caller, &format!("`{}`", listing.text(ir[call].value).unwrap_or_default()))
+            }
+        }
+    } else if let Some(block) = key.downcast::<Block>() {
+        within(ir[block].function, listing.label(block))
+    } else if let Some(place) = key.downcast::<Point>().map(|point| ir.place(point)) {
+        let name = listing.place(ir, place);
+        function_at(ir, place)
+            .map_or(name.clone(), |function| format!("{}, {name}", listing.function_name(ir, function)))
+    } else {
+        format!("{key:?}")
+    }
+}
+
+pub(super) fn site_of(key: AnyKey) -> Option<Site> {
+    key.downcast().or_else(|| key.downcast::<Func>().map(Site::from)).or_else(|| key.downcast::<Call>().map(Site::from))
+}
+
+fn function_at(ir: &Ir, place: Place) -> Option<Func> {
+    match place {
+        Place::Entry(function) => Some(function),
+        Place::Block(block) => Some(ir[block].function),
+        Place::Edge(edge) => Some(ir[ir[edge].from].function),
+        Place::After(value) | Place::Arm(value, _) | Place::Undecided(value) => ir.function_of(value),
+        Place::Target(call) => Some(ir[call].caller),
+        _ => None,
+    }
+}
+
+/// Takes the name with or without its `@` and quotes.
+pub(crate) fn find_function(ir: &Ir, listing: &Listing, name: &str) -> Result<Func, Error> {
+    let bare = name.strip_prefix('@').unwrap_or(name);
+    let spelled = |function| listing.function_name(ir, function);
+    let found = ir.function_named(bare).or_else(|| ir.functions().find(|&function| spelled(function)[1..] == *bare));
+    found.ok_or_else(|| Error::unknown("function", &format!("@{bare}"), ir.functions().map(spelled)))
+}
+
+pub(crate) fn find_position(ir: &Ir, listing: &Listing, name: &str) -> Result<Position, Error> {
+    if let Ok(function) = find_function(ir, listing, name) {
+        return Ok(Position::Function(function));
+    }
+    // A quoted name may have colons of its own.
+    let split = name.find(":%").or_else(|| name.rfind(':'));
+    let (function, local) = split.map_or((name, ""), |colon| (&name[..colon], &name[colon + 1..]));
+    let function = find_function(ir, listing, function)?;
+    let has_name = |value: &Val| ir[*value].ty != ascribe_ir::Type::Void;
+    let copies = ir.values().filter(|&value| {
+        ir.function_of(value) == Some(function) && matches!(ir[value].kind, Kind::Copy(_) | Kind::Merge(_))
+    });
+    let values = ir[function]
+        .parameters()
+        .chain([ir[function].returned])
+        .chain(ir.instructions(function))
+        .filter(has_name)
+        .chain(copies);
+    let values = values.map(|value| (listing.name(ir, value), ir.position(value)));
+    let named: Vec<_> = values
+        .chain(ir[function].blocks().map(|block| (listing.label(block).to_owned(), Position::Block(block))))
+        .collect();
+    let found = [local.to_owned(), format!("%{local}")]
+        .into_iter()
+        .find_map(|local| named.iter().find(|entry| entry.0 == local));
+    found.map(|entry| entry.1).ok_or_else(|| {
+        let in_full = |local: String| format!("{}:{local}", listing.function_name(ir, function));
+        let suggestions =
+            crate::suggest::similar(local, named.iter().map(|entry| &entry.0)).into_iter().map(in_full).collect();
+        Error::UnknownName { kind: "position", name: name.to_owned(), suggestions }
+    })
+}
