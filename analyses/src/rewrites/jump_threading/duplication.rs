@@ -17,7 +17,7 @@ const MAX_COST_FOR_SIZE: u32 = 1;
 const SPARE_INSTRUCTIONS: usize = 256;
 /// How many edges the results of copied blocks may be live across in all, for each instruction in the budget. The
 /// repair of SSA form takes time in proportion.
-const LIVE_EDGES_PER_INSTRUCTION: usize = 16;
+const LIVE_EDGES_PER_INSTRUCTION: usize = 4;
 
 pub(super) struct Duplication<'a> {
     ir: &'a Ir,
