@@ -82,6 +82,10 @@ pub(crate) struct KeyType {
 }
 
 impl KeyType {
+    pub fn id(self) -> TypeId {
+        (self.id)()
+    }
+
     pub fn of<K: Key>() -> Self {
         Self { id: TypeId::of::<K>, print: |index, f| K::from_index(index).fmt(f) }
     }

@@ -106,6 +106,7 @@ pub fn database(ir: &Arc<Ir>) -> Database {
     ir.functions().for_each(|function| rows.control(ir, function));
     let mut database = Database::default();
     rows.store(&mut database);
+    crate::ranks::rank_keys(ir, &mut database);
     database.provide::<Ir>(Arc::clone(ir));
     database
 }

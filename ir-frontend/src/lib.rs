@@ -28,6 +28,7 @@ mod lower;
 mod module;
 mod native;
 mod predicates;
+mod ranks;
 mod threading;
 
 pub use bodies::Bodies;

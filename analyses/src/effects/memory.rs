@@ -7,6 +7,7 @@ use ascribe_ir::{Access, Attribute, Call, Constant, Ir, Memory, Ordering, ReadWr
 use crate::liveness::live;
 use crate::pointers::readonly::access;
 use crate::support::{derived, resolved, root, target, unwritten};
+use crate::undefined_behavior::may_behave;
 use crate::values::potential::values;
 use crate::{AbstractAttribute, Edits, Facts};
 
@@ -45,7 +46,8 @@ rules! {
     memory[c] = effects <-- target(c, callee, at), live[at], effects = memory[callee];
 
     /// It loads or stores.
-    memory[f] = of_access(*place, ways, how) <-- memory_access(_, f, pointer, ways, how, at), live[at], place = location[root(ir, pointer)];
+    memory[f] = of_access(*place, ways, how) <-- memory_access(v, f, pointer, ways, how, at),
+        behaves = frozen may_behave[v], if behaves, live[at], place = location[root(ir, pointer)];
     /// A call does, other than through its arguments. What it can reach may be a copy of ours.
     memory[f] = *effects & !Memory::ARGUMENT | Memory::ARGUMENT.only((*effects & Memory::OTHER).ways()) <--
         call(c, f, at), live[at], effects = memory[c];

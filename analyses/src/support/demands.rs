@@ -139,7 +139,7 @@ impl Debug for Demands {
 }
 
 rules! {
-    struct MustExecute;
+    pub(crate) struct MustExecute;
     given ir: Ir;
 
     /// `(start, end, demands)`: instructions that execute together, up to a call or a terminator.

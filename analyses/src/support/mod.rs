@@ -17,7 +17,7 @@ pub use calls::{argument_flow, closed, described, flow, indirect_target, resolve
 pub use contents::initial;
 pub(crate) use contents::{memory_flow, table_load, unwritten};
 pub(crate) use cycles::{on_cycles, recursive};
-pub(crate) use demands::demanded;
+pub(crate) use demands::{MustExecute, demanded};
 pub(crate) use equalities::Equalities;
 pub use equalities::same_as;
 pub(crate) use loops::endless_edge;

@@ -8,7 +8,7 @@ use ascribe_ir::facts::*;
 use ascribe_ir::{Attribute, Condition, Constant, FunctionFlags, Ir, Kind, Offset, Place, Position, Val, ValueFlags};
 
 use crate::liveness::live;
-use crate::support::{demanded, described, flow, initial};
+use crate::support::{MustExecute, demanded, described, flow, initial, memory_flow};
 use crate::{AbstractAttribute, Edits, Facts};
 
 bitflags::bitflags! {
@@ -27,6 +27,7 @@ rules! {
     /// Deduces `noundef`.
     pub struct NoUndef;
     given ir: Ir;
+    include MustExecute;
 
     /// How the value may not be well defined.
     pub lattice undefined(Val): Undefined;
@@ -39,26 +40,21 @@ rules! {
     known undefined[v] = Undefined::empty() <-- freeze(v, _);
     /// It is an `alloca`.
     known undefined[v] = Undefined::empty() <-- alloca(v);
-    /// The program would have been undefined before now.
-    known undefined[v] = after(condition, ir[v].ty == ascribe_ir::Type::Int(1), ir) <--
-        ssa_join(v), if let Some((condition, place)) = ir.condition(v), if !matches!(place, Place::Arm(..));
-    /// A use on every path requires it.
-    known undefined[p] = Undefined::empty() <-- parameter(_, _, p), need = earlier demanded[p], if need.of(p).is_some();
 
     cover undefined[v] <-- described(v), if ir[v].ty.is_data();
     /// A value flows here.
-    undefined[to] = *x <-- flow(to, from, at), live[at], x = undefined[from];
+    undefined[to] = *x & left <-- flow(to, from, at), let left = ir.condition(to).map_or(Undefined::all(), |known| after(ir, to, known)),
+        if !left.is_empty() && !is_defined(ir, from), live[at], x = undefined[from];
     /// Memory starts with this.
     undefined[v] = of_constant(&stated) <-- initial(v, stated);
     /// A load that races with this store gives undef.
-    undefined[to] = Undefined::UNDEF <-- flow(to, _, at), if ir[to].kind == Kind::Contents, live[at];
+    undefined[to] = Undefined::UNDEF <-- memory_flow(to, _, at), if ir[to].kind == Kind::Contents, live[at];
     /// Attributes or metadata make poison of the values that break them.
     undefined[v] = Undefined::POISON <-- annotated(v), if ir.declared(v).may_poison();
     /// An operand is not well defined.
-    undefined[v] := *x <-- instruction(v, _), for &operand in inputs(ir, v), if !is_defined(ir, operand), x = undefined[operand];
-    cover undefined[v] <-- instruction(v, _), if !inputs(ir, v).is_empty();
+    undefined[v] := *x <-- instruction(v, _), if is_followed(ir, v), for &operand in inputs(ir, v), if !is_defined(ir, operand), x = undefined[operand];
     /// The operation can make poison.
-    undefined[v] = Undefined::POISON <-- instruction(v, _), if makes_poison(ir, v);
+    undefined[v] := if makes_poison(ir, v) { Undefined::POISON } else { Undefined::empty() } <-- instruction(v, _), if is_followed(ir, v);
 }
 
 fn of_constant(stated: &Constant) -> Undefined {
@@ -71,12 +67,14 @@ fn of_constant(stated: &Constant) -> Undefined {
 }
 
 fn is_defined(ir: &Ir, value: Val) -> bool {
-    ir.constant(value).is_some_and(|stated| of_constant(stated).is_empty())
+    ir.constant(value).map_or(ir.declared(value).has(ValueFlags::NOUNDEF), |stated| of_constant(stated).is_empty())
 }
 
 /// A branch on a comparison rules out poison. Some bits may still be undef, unless the condition fixes them all.
-fn after(condition: Condition, is_bool: bool, ir: &Ir) -> Undefined {
+fn after(ir: &Ir, copy: Val, (condition, place): (Condition, Place)) -> Undefined {
+    let is_bool = ir[copy].ty == ascribe_ir::Type::Int(1);
     match condition {
+        _ if matches!(place, Place::Arm(..)) => Undefined::all(),
         Condition::Accessed { .. } => Undefined::empty(),
         Condition::Compare(Predicate::Eq, _) => Undefined::empty(),
         Condition::Compare(Predicate::Ne, other) if is_bool && ir.constant(other).is_some() => Undefined::empty(),
@@ -91,6 +89,14 @@ fn inputs(ir: &Ir, value: Val) -> &[Val] {
         Kind::Select(_) => &ir.operands(value)[..1],
         _ => &[],
     }
+}
+
+/// What is computed from a load of unknown memory is as bad as can be, and needs no cell to say so.
+fn is_followed(ir: &Ir, value: Val) -> bool {
+    let is_hopeless = |&operand: &Val| {
+        matches!(ir[operand].kind, Kind::Load(..)) && !is_defined(ir, operand) && !matches!(ir[ir.base(ir.operands(operand)[0]).pointer].kind, Kind::Constant(_))
+    };
+    matches!(ir[value].kind, Kind::Select(_)) || !inputs(ir, value).is_empty() && !inputs(ir, value).iter().any(is_hopeless)
 }
 
 fn makes_poison(ir: &Ir, value: Val) -> bool {
@@ -140,6 +146,9 @@ impl AbstractAttribute for NoUndef {
         // To MemorySanitizer, `noundef` is part of the calling convention.
         if facts.ir().functions().all(|function| !facts.ir()[function].declared.has(FunctionFlags::SANITIZE_MEMORY)) {
             edits.annotate::<undefined>(|flaws| flaws.is_empty().then_some(Attribute::Value(ValueFlags::NOUNDEF)));
+            for (parameter, _) in facts.cells::<demanded>().iter().filter(|(parameter, need)| need.of(*parameter).is_some()) {
+                edits.add(facts.ir().position(parameter), Attribute::Value(ValueFlags::NOUNDEF));
+            }
         }
     }
 

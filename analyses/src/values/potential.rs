@@ -149,7 +149,7 @@ impl AbstractAttribute for PotentialValuesAttribute {
 
     fn manifest(facts: &Facts, edits: &mut Edits<'_>) {
         replace_constants(facts, edits);
-        // Where `range` is on, its cells include these.
+        // Where `range` is on, it writes what both know.
         if !facts.is_enabled(super::range::Ranges::NAME) {
             let values = facts.cells::<values>();
             annotate_ranges(facts, edits, |value| values[value].to_range());

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ascribe_arith::{Flags, Int, Op, Operation, Predicate, Range};
+use ascribe_arith::{Flags, Int, Op, Operation, Predicate, Range, Scalar};
 use ascribe_framework::{Lattice, rules};
 use ascribe_ir::facts::*;
 use ascribe_ir::{Edit, Ir, Kind, Replacement, Type, Val, ValueAttributes};
@@ -27,8 +27,6 @@ rules! {
 
     /// The integers that the value may be.
     pub lattice range(Val): Range;
-    /// It has rules here and in `potential-values`.
-    relation computed(Val);
 
     /// It is computed from this.
     range[v] := Range::apply(&operation, &[a]) <-- unary(v, operation, x), if is_on_ints(&operation), a = range[x];
@@ -41,12 +39,18 @@ rules! {
     widen range[v] = nearby.around(ir, v) <-- operations = all binary, let nearby = Arc::new(Comparisons::new(ir, operations)),
         described(v), if ir[v].ty.is_int() && is_cycle_head(ir[v].kind);
 
-    computed(v) <-- described(v), if ir[v].ty.is_int();
-    computed(v) <-- instruction(v, _), if ir[v].ty.is_int() && matches!(ir[v].kind, Kind::Compute(_) | Kind::Freeze | Kind::ComparePointers(_));
+    // Each lattice learns from the other where it tends to lose what the other keeps. Elsewhere, operands that have
+    // learnt are enough.
     /// It is one of its potential values.
-    range.by_values[v] := set.to_range() <-- computed(v), set = values.own[v];
+    range.by_values[v] := set.to_range() <-- described(v), if ir[v].ty.is_int(),
+        if is_cycle_head(ir[v].kind) || matches!(ir[v].kind, Kind::Load(..)), set = values[v];
+    /// It is one of its potential values.
+    range.by_values[v] := set.to_range() <-- instruction(v, _), if ir[v].ty.is_int() && is_beyond_ranges(ir[v].kind), set = values[v];
     /// Its range has few members.
-    values.by_range[v] := PotentialValues::of_range(options, bounds) <-- computed(v), bounds = range.own[v];
+    values.by_range[v] := PotentialValues::of_range(options, bounds) <-- ssa_join(v), if ir[v].ty.is_int() && matches!(ir[v].kind, Kind::Copy(_)),
+        bounds = range.own[v];
+    /// Its range has few members.
+    values.by_range[v] := PotentialValues::of_range(options, bounds) <-- instruction(v, _), if narrows(ir[v].kind), bounds = range.own[v];
 
     // An `i1` is decided through its potential values.
     /// The switch's operand may have this case's value.
@@ -54,6 +58,24 @@ rules! {
     /// The switch's operand may have a value that is no case.
     live.by_range[to] := true <-- taken_otherwise(to, at, x, switch), if ir[x].ty != Type::Int(1), live[at], bounds = range[x],
         if bounds.enumerate(ir.cases(switch).len()).is_none_or(|ints| ints.iter().any(|int| ir[ir.taken(switch, int)].at == to));
+}
+
+/// An integer that comes from floats or pointers.
+fn is_beyond_ranges(kind: Kind) -> bool {
+    matches!(kind, Kind::ComparePointers(_)) || matches!(kind, Kind::Compute(operation) if !is_on_ints(&operation))
+}
+
+/// Whether the result can have few values when its operands have many.
+fn narrows(kind: Kind) -> bool {
+    let Kind::Compute(operation) = kind else { return false };
+    match operation.op {
+        Op::Add | Op::Sub | Op::Xor | Op::ZExt | Op::SExt => is_tiny(operation.input),
+        _ => is_on_ints(&operation),
+    }
+}
+
+fn is_tiny(ty: Scalar) -> bool {
+    matches!(ty, Scalar::Int(2..8))
 }
 
 pub(super) fn of_declared(declared: &ValueAttributes) -> Range {
@@ -89,8 +111,8 @@ impl AbstractAttribute for Ranges {
     type Shown = range;
 
     fn manifest(facts: &Facts, edits: &mut Edits<'_>) {
-        let (ir, range) = (facts.ir(), facts.cells::<range>());
-        annotate_ranges(facts, edits, |value| range[value].clone());
+        let (ir, range, values) = (facts.ir(), facts.cells::<range>(), facts.cells::<values>());
+        annotate_ranges(facts, edits, |value| values[value].to_range().met(&range[value]));
         if !facts.is_enabled(PotentialValuesAttribute::NAME) {
             replace_constants(facts, edits);
         }

@@ -77,30 +77,35 @@ impl Layout {
     /// and of each channel.
     pub fn allocate(&mut self, first_solved: u32, is_bottom: impl Fn(u32) -> bool) -> Vec<u32> {
         self.first_solved = first_solved;
-        self.cells = self.known.clone();
+        let mut cells = self.known.clone();
+        let key_count = self.channels.iter().map(|(_, slots)| slots.0.len()).max().unwrap_or(0);
+        cells.0.resize(cells.0.len().max(key_count), TOP);
+        // Keys are many and channels few, so the channels are counted in passes of their own.
+        let mut covering = vec![0_u8; key_count];
+        for (_, slots) in &self.channels {
+            covering.iter_mut().zip(&slots.0).for_each(|(count, &slot)| *count += u8::from(slot == COVERED));
+        }
         let mut meets = Vec::new();
-        let key_count = self.channels.iter().map(|(_, slots)| slots.0.len()).max().unwrap_or(0) as u32;
-        for key in 0..key_count {
-            if self.channels.iter().all(|(_, slots)| slots.get(key) == TOP) {
+        for (key, count) in (0..).zip(covering).filter(|&(_, count)| count > 0) {
+            let known = cells.0[key as usize];
+            let is_decided = known != TOP && is_bottom(known);
+            for slot in self.channels.iter_mut().filter_map(|(_, slots)| slots.0.get_mut(key as usize)) {
+                if *slot == COVERED {
+                    *slot = if is_decided { TOP } else { first_solved + self.keys.len() as u32 };
+                    self.keys.extend((!is_decided).then_some(key));
+                }
+            }
+            if is_decided {
                 continue;
             }
-            let known = self.known.get(key);
-            let decided = known != TOP && is_bottom(known);
-            let first = self.len();
-            for (_, slots) in self.channels.iter_mut().filter(|(_, slots)| slots.get(key) == COVERED) {
-                *slots.entry(key) = if decided { TOP } else { first_solved + self.keys.len() as u32 };
-                self.keys.extend((!decided).then_some(key));
-            }
-            if decided {
-                continue;
-            }
-            if known != TOP || self.len() - first > 1 {
+            if known != TOP || count > 1 {
                 meets.extend([self.len(), known]);
                 meets.extend(self.channels.iter().map(|(_, slots)| slots.get(key)));
                 self.keys.push(key);
             }
-            *self.cells.entry(key) = self.len() - 1;
+            cells.0[key as usize] = self.len() - 1;
         }
+        self.cells = cells;
         meets
     }
 

@@ -95,7 +95,9 @@ pub(crate) fn link(
     }
     linked.retain(|rule| !rule.cells.is_empty());
     let bases = numbering.tables[..heads.len()].iter().map(|(_, column)| column.base).collect();
-    let graph = Graph::new(linked, bases, open_cells);
+    let mut ranks = Vec::with_capacity(open_cells as usize);
+    tables.solving.iter().for_each(|table| ranks.extend(table.ranks(database)));
+    let graph = Graph::new(linked, bases, ranks);
     widen(&mut tables, &graph, widenings);
     (tables, graph)
 }

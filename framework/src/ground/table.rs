@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Layout, Store, Value};
 use crate::rule::{Node, Storage};
-use crate::{AnyKey, CellName, Lattice, RuleName};
+use crate::{AnyKey, CellName, Database, Lattice, RuleName};
 
 pub(crate) struct Table {
     pub node: Node,
@@ -31,6 +31,14 @@ impl Table {
 
     pub fn cell(&self, key: u32) -> &dyn Value {
         self.store.get(self.layout.cells.get(key))
+    }
+
+    /// The rank of each slot: its key's, or else the key itself.
+    pub fn ranks(&self, database: &Database) -> impl Iterator<Item = u32> {
+        let ranks = database.ranks.get(&self.name(0).key.of.id());
+        let solved = (self.layout.first_solved..self.layout.len()).map(|slot| self.layout.key(slot));
+        let ranked = solved.map(move |key| ranks.map_or(key, |ranks| ranks.get(key as usize).copied().unwrap_or(0)));
+        std::iter::repeat_n(0, self.layout.first_solved as usize).chain(ranked)
     }
 
     pub fn name(&self, key: u32) -> CellName {

@@ -15,7 +15,7 @@ use index::{Column, Rows, Source};
 pub use join::Batch;
 
 use crate::ground::Table;
-use crate::{LatticeRelation, RuleSet};
+use crate::{Key, LatticeRelation, RuleSet};
 
 /// A set of rows. [`relations!`](crate::relations) declares inputs, and `relation` in [`rules!`](crate::rules)
 /// declares derived ones.
@@ -58,6 +58,8 @@ pub struct Database {
     pub(crate) relations: HashMap<TypeId, Shared>,
     pub(crate) tables: HashMap<TypeId, Arc<Table>>,
     givens: HashMap<TypeId, Shared>,
+    /// By the type of key.
+    pub(crate) ranks: HashMap<TypeId, Arc<[u32]>>,
 }
 
 impl Database {
@@ -69,6 +71,12 @@ impl Database {
     /// Sets the value that `given name: T;` names in a block of rules.
     pub fn provide<T: Send + Sync + 'static>(&mut self, value: impl Into<Arc<T>>) {
         self.givens.insert(TypeId::of::<T>(), value.into());
+    }
+
+    /// Says where in the program each key of a type lies, by its index: a definition before its uses, as far as can
+    /// be. Ranks of all types share one dense scale. This is only a [hint](crate::strategy::Graph::in_program_order).
+    pub fn rank<K: Key>(&mut self, ranks: Vec<u32>) {
+        self.ranks.insert(TypeId::of::<K>(), ranks.into());
     }
 
     /// The rows of a relation, if it was inserted or derived.

@@ -40,6 +40,9 @@ pub struct Graph {
     /// The first cell of each table that is solved.
     bases: Vec<u32>,
     cells: u32,
+    /// By cell.
+    ranks: Vec<u32>,
+    waiting: FixedBitSet,
     /// The instances that a strategy has to look at.
     active: Vec<Instance>,
     readers: Buckets<Instance>,
@@ -47,31 +50,53 @@ pub struct Graph {
 }
 
 impl Graph {
-    pub(crate) fn new(rules: Vec<Linked>, bases: Vec<u32>, cells: u32) -> Self {
+    pub(crate) fn new(rules: Vec<Linked>, bases: Vec<u32>, ranks: Vec<u32>) -> Self {
         let (mut firsts, mut rule_of) = (Vec::new(), Vec::with_capacity(rules.iter().map(Linked::len).sum()));
         for (number, rule) in rules.iter().enumerate() {
             firsts.push(rule_of.len() as u32);
             rule_of.resize(rule_of.len() + rule.len(), u16::try_from(number).expect("at most 65,536 rules in a stage"));
         }
-        let (readers, writers) = Default::default();
-        Self { rules, firsts, rule_of, bases, cells, active: Vec::new(), readers, writers }
+        let ((readers, writers, waiting), cells) = (Default::default(), ranks.len() as u32);
+        Self { rules, firsts, rule_of, bases, cells, ranks, waiting, active: Vec::new(), readers, writers }
     }
 
     /// Indexes the instances that can still change something: those that read a cell and whose head is not `settled`.
     /// A cell that is `constant` wakes nobody.
-    pub(crate) fn activate(&mut self, settled: &FixedBitSet, constant: &FixedBitSet) {
+    pub(crate) fn activate(&mut self, settled: &FixedBitSet, constant: &FixedBitSet, seeded: &FixedBitSet) {
         let (mut active, mut edges) = (Vec::with_capacity(self.rule_of.len()), Vec::with_capacity(self.rule_of.len()));
+        self.waiting.grow(self.rule_of.len());
         for (rule, &first) in self.rules.iter().zip(&self.firsts).filter(|(rule, _)| rule.columns.len() > 1) {
             for (row, number) in rule.cells.chunks_exact(rule.columns.len()).zip(first..) {
                 if !settled[row[0] as usize] {
                     active.push(Instance(number));
-                    let varying = row[1..].iter().filter(|&&cell| cell < self.cells && !constant[cell as usize]);
-                    varying.for_each(|&cell| edges.push((cell, Instance(number))));
+                    let (before, mut has_news) = (edges.len(), false);
+                    for &cell in row[1..].iter().filter(|&&cell| cell < self.cells && !constant[cell as usize]) {
+                        edges.push((cell, Instance(number)));
+                        has_news |= seeded[cell as usize];
+                    }
+                    self.waiting.set(number as usize, edges.len() > before && !has_news);
                 }
             }
         }
         self.readers = Buckets::new(self.cells as usize, edges.iter().copied());
         self.active = active;
+    }
+
+    /// Whether an instance reads cells that may rise, and at the start all are at bottom. It still has to fire once,
+    /// but is likely to be woken anyway.
+    #[inline]
+    pub fn is_waiting(&self, instance: Instance) -> bool {
+        self.waiting[instance.index()]
+    }
+
+    /// The [`instances`](Self::instances), sorted by the [rank](crate::Database::rank) of their heads' keys.
+    pub fn in_program_order(&self) -> Vec<Instance> {
+        let ranks: Vec<_> = self.active.iter().map(|&instance| self.ranks[self.head(instance).index()]).collect();
+        // Coarser ranks keep a small stage from paying for the whole scale.
+        let scale = ranks.iter().max().map_or(1, |&last| last as usize + 1);
+        let shift = (scale / (4 * ranks.len() + 1024)).next_power_of_two().ilog2();
+        let entries = ranks.iter().map(|rank| rank >> shift).zip(self.active.iter().copied());
+        Buckets::new((scale >> shift) + 1, entries).into_items()
     }
 
     /// One more than the largest [`Cell::index`].
@@ -137,12 +162,6 @@ impl Graph {
     /// Every instance, active or not.
     pub(crate) fn all(&self) -> impl Iterator<Item = Instance> + Clone + use<> {
         (0..self.rule_of.len() as u32).map(Instance)
-    }
-
-    /// The instances that read nothing.
-    pub(crate) fn seeds(&self) -> impl Iterator<Item = Instance> {
-        let rules = self.rules.iter().zip(&self.firsts).filter(|(rule, _)| rule.columns.len() == 1);
-        rules.flat_map(|(rule, &first)| (first..first + rule.len() as u32).map(Instance))
     }
 
     #[inline]

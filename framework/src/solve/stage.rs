@@ -84,18 +84,21 @@ pub(crate) fn solve_stage(
 fn seed(graph: &mut Graph, tables: &mut Tables) -> FixedBitSet {
     let mut top = FixedBitSet::with_capacity(graph.cell_count());
     graph.bases().iter().for_each(|&base| top.insert(base as usize));
-    for instance in graph.seeds() {
-        let (rule, row) = graph.locate(instance);
-        let head = rule.row(row);
-        if !top[head.cells[0] as usize] && rule.body.fire(row, head.at(0), rule.reads(row), tables) == Rise::ToTop {
-            top.insert(head.cells[0] as usize);
+    let mut seeded = FixedBitSet::with_capacity(graph.cell_count());
+    for rule in graph.rules().iter().filter(|rule| rule.columns.len() == 1) {
+        for (row, &head) in rule.cells.iter().enumerate() {
+            if !top[head as usize] {
+                let rise = rule.body.fire(row, rule.row(row).at(0), rule.reads(row), tables);
+                top.set(head as usize, rise == Rise::ToTop);
+                seeded.insert(head as usize);
+            }
         }
     }
     let mut constant = top.clone();
     for (table, &base) in tables.solving.iter().zip(graph.bases()) {
         constant.insert_range(base as usize..(base + table.layout.first_solved) as usize);
     }
-    graph.activate(&top, &constant);
+    graph.activate(&top, &constant, &seeded);
     top
 }
 

@@ -60,7 +60,8 @@ pub trait Strategy: Send + Sync {
 /// The strategies that ship with the framework, the default first.
 pub fn built_in() -> Vec<Arc<dyn Strategy>> {
     vec![
-        Arc::new(Worklist::Fifo),
+        Arc::new(Worklist::ProgramOrder),
+Arc::new(Worklist::Fifo),
         Arc::new(Worklist::Lifo),
         Arc::new(Worklist::Priority),
         Arc::new(Seminaive),

@@ -1,4 +1,4 @@
-//! The classic worklist, in three orders.
+//! The classic worklist, in four orders.
 
 use std::collections::VecDeque;
 
@@ -11,8 +11,10 @@ use super::{Graph, Instance, Solver, Stop, Strategy};
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub enum Worklist {
-    /// The one that has waited longest.
+    /// The next in the program's own order, going back at once only for a short way.
     #[default]
+    ProgramOrder,
+    /// The one that has waited longest.
     Fifo,
     /// The one that was woken last.
     Lifo,
@@ -23,7 +25,8 @@ pub enum Worklist {
 impl Strategy for Worklist {
     fn name(&self) -> &str {
         match self {
-            Self::Fifo => "worklist",
+            Self::ProgramOrder => "worklist",
+ Self::Fifo => "worklist-fifo",
             Self::Lifo => "worklist-lifo",
             Self::Priority => "worklist-priority",
         }
@@ -31,7 +34,8 @@ impl Strategy for Worklist {
 
     fn summary(&self) -> &str {
         match self {
-            Self::Fifo => "a queue over dense arrays, first in, first out",
+            Self::ProgramOrder => "a worklist over dense arrays, in the order of the program",
+ Self::Fifo => "the same with a queue",
             Self::Lifo => "the same with a stack",
             Self::Priority => "the same in reverse postorder of the dependency graph",
         }
@@ -41,7 +45,8 @@ impl Strategy for Worklist {
         match self {
             Self::Fifo => in_turn(graph, solver, VecDeque::pop_front),
             Self::Lifo => in_turn(graph, solver, VecDeque::pop_back),
-            Self::Priority => by_rank(graph, solver),
+            Self::ProgramOrder => by_rank(graph, solver, &graph.in_program_order()),
+Self::Priority => by_rank(graph, solver, &reverse_postorder(graph)),
         }
     }
 }
@@ -63,22 +68,36 @@ fn in_turn(
     Ok(())
 }
 
-fn by_rank(graph: &Graph, solver: &mut Solver<'_>) -> Result<(), Stop> {
-    let order = reverse_postorder(graph);
+/// How many ranks a sweep goes back at once, to settle a small loop before what follows it. A longer way waits for the
+/// next sweep, which batches the changes to a large one.
+const SHORT_WAY: usize = 2048;
+
+fn by_rank(graph: &Graph, solver: &mut Solver<'_>, order: &[Instance]) -> Result<(), Stop> {
     let (mut rank, mut pending) = (vec![0; graph.instance_count()], Pending::new(order.len()));
+    let mut unfired = FixedBitSet::with_capacity(order.len());
     for (position, &instance) in order.iter().enumerate() {
         rank[instance.index()] = position as u32;
-        pending.insert(position);
+        if graph.is_waiting(instance) { unfired.insert(position) } else { pending.insert(position) }
     }
-    let mut from = 0;
-    while let Some(position) = pending.next(from).or_else(|| pending.next(0)) {
-        pending.remove(position);
-        from = position + 1;
-        if let Some(risen) = solver.fire(order[position])? {
-            graph.readers(risen).iter().for_each(|reader| pending.insert(rank[reader.index()] as usize));
+    loop {
+        let mut from = 0;
+        while let Some(position) = pending.next(from).or_else(|| pending.next(0)) {
+            pending.remove(position);
+            unfired.remove(position);
+            from = position + 1;
+            for reader in solver.fire(order[position])?.map_or(&[][..], |risen| graph.readers(risen)) {
+                let woken = rank[reader.index()] as usize;
+                pending.insert(woken);
+                if woken < from && position - woken < SHORT_WAY {
+                    from = woken;
+                }
+            }
         }
+        if unfired.is_clear() {
+            return Ok(());
+        }
+        unfired.ones().for_each(|position| pending.insert(position));
     }
-    Ok(())
 }
 
 /// Writers come before the readers of their cell, except round a cycle.

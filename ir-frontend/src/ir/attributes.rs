@@ -108,7 +108,8 @@ impl Memory {
 
     /// The ways in which any location is accessed.
     pub fn ways(self) -> ReadWrite {
-        ReadWrite::all().iter().filter(|&way| !self.only(way).is_empty()).collect()
+        let any = |way: ReadWrite| if self.only(way).is_empty() { ReadWrite::empty() } else { way };
+        any(ReadWrite::READ) | any(ReadWrite::WRITE)
     }
 }
 
