@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use ascribe_framework::{Cells, LatticeRelation, Relation, Solution};
+use ascribe_framework::{Cells, Key, LatticeRelation, Relation, Solution};
 use ascribe_ir::{Func, Ir, Kind, Point, Position, Site, Val};
 
 use crate::liveness::live;
@@ -14,14 +14,21 @@ pub struct Facts {
     solution: Solution,
     options: Options,
     enabled: Vec<&'static str>,
-    live: Cells<live>,
+    /// By point.
+    is_dead: Vec<bool>,
+    instructions: OnceLock<Vec<Val>>,
     positions: OnceLock<Vec<(Position, Val)>>,
 }
 
 impl Facts {
     /// Pairs a solution with the module, the options and the names of the attributes that it was solved for.
     pub fn new(ir: Arc<Ir>, solution: Solution, options: Options, enabled: Vec<&'static str>) -> Self {
-        Self { live: solution.cells(), ir, solution, options, enabled, positions: OnceLock::new() }
+        let mut is_dead = Vec::new();
+        for (point, _) in solution.cells::<live>().iter() {
+            is_dead.resize(point.index() as usize, false);
+            is_dead.push(true);
+        }
+        Self { is_dead, instructions: OnceLock::new(), ir, solution, options, enabled, positions: OnceLock::new() }
     }
 
     /// The module.
@@ -70,7 +77,7 @@ impl Facts {
     /// Whether a point may be reached.
     #[inline]
     pub fn is_live(&self, point: Point) -> bool {
-        self.live[point]
+        self.is_dead.get(point.index() as usize) != Some(&true)
     }
 
     /// Whether an instruction may be executed.
@@ -86,7 +93,8 @@ impl Facts {
 
     /// The instructions of those functions that may be executed.
     pub fn instructions(&self) -> impl Iterator<Item = Val> {
-        self.functions().flat_map(|function| self.ir.instructions(function)).filter(|&value| self.executes(value))
+        let all = self.functions().flat_map(|function| self.ir.instructions(function));
+        self.instructions.get_or_init(|| all.filter(|&value| self.executes(value)).collect()).iter().copied()
     }
 
     /// Those functions, and their indirect calls. A direct call already has what its callee has.

@@ -30,12 +30,10 @@ rules! {
         let declared = ir.declared_argument(c, index), if declared.has(ValueFlags::NOUNDEF),
         set = values[x], if breaks(ir, &set, declared, x, ir[c].callee.unwrap_or(f));
     /// The result breaks its `noundef`.
-    known may_behave[v] = false <-- instruction(v, _), if ir[v].kind == Kind::Return && !follows_tail_call(ir, v),
-        if let (&[x], Some(f)) = (ir.operands(v), ir.function_of(v)), let declared = ir.declared(ir[f].returned),
+    known may_behave[v] = false <-- returns_value(v, f, x), if !follows_tail_call(ir, v), let declared = ir.declared(ir[f].returned),
         if declared.has(ValueFlags::NOUNDEF), set = values[x], if breaks(ir, &set, declared, x, f);
     /// It assumes what is false.
-    known may_behave[v] = false <-- instruction(v, _), if matches!(ir[v].kind, Kind::Assume(_)),
-        set = values[ir.operands(v)[0]], if !set.may_be_int(&Int::from_bool(true));
+    known may_behave[v] = false <-- assumption(v, x), set = values[x], if !set.may_be_int(&Int::from_bool(true));
 }
 
 fn is_invalid(set: &PotentialValues, null_is_invalid: bool) -> bool {

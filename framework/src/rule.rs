@@ -122,7 +122,7 @@ impl Node {
     }
 
     fn relation<R: Relation>() -> Self {
-        Self { id: TypeId::of::<R>(), name: R::NAME, home: R::home, storage: Storage::Rows(new_rows::<R::Row>) }
+        Self { id: TypeId::of::<R>(), name: R::NAME, home: R::home, storage: Storage::Rows(new_rows::<R>) }
     }
 
     pub(crate) fn is_lattice(&self) -> bool {

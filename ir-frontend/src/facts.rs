@@ -61,6 +61,16 @@ lowered! {
     ternary(Val, Operation, Val, Val, Val);
     /// `(v, predicate, p, q)`: `icmp` on pointers.
     pointer_comparison(Val, Predicate, Val, Val);
+    /// `(v)`: `phi`.
+    phi(Val);
+    /// `(v, condition)`: `select`, with one condition for the whole value.
+    select(Val, Val);
+    /// `(v, condition)`: `llvm.assume`.
+    assumption(Val, Val);
+    /// `(v, alloca)`: the start or the end of a lifetime.
+    lifetime(Val, Val);
+    /// `(v, f, x)`: `ret` with a value.
+    returns_value(Val, Func, Val);
     /// `(v, x)`: `freeze`.
     freeze(Val, Val);
     /// `(v, base, step)`: `getelementptr`.
@@ -158,7 +168,12 @@ impl Rows {
                 self.pointer_comparison.push((value, predicate, operands[0], operands[1]))
             }
             Kind::Identity => self.join(value, [(operands[0], Point::always())]),
-            Kind::Phi(_) => self.join(value, ir.incoming(value).map(|(from, edge)| (from, ir[edge].at))),
+            Kind::Phi(_) => {
+                self.phi.push((value,));
+                self.join(value, ir.incoming(value).map(|(from, edge)| (from, ir[edge].at)));
+            }
+            Kind::Assume(_) => self.assumption.push((value, operands[0])),
+            Kind::Lifetime { .. } => self.lifetime.push((value, ir.original(operands[0]))),
             Kind::Select(_) => self.select(ir, value),
             Kind::Freeze => self.freeze.push((value, operands[0])),
             Kind::Offset(step) => self.offset.push((value, operands[0], step)),
@@ -177,6 +192,7 @@ impl Rows {
             Kind::Call(call) => self.call_site(ir, call, at),
             Kind::Return => {
                 self.returns.push((function, at));
+                self.returns_value.extend(operands.first().map(|&result| (value, function, result)));
                 self.ssa_flow.extend(
                     operands.first().filter(|_| ir[function].exact).map(|&from| (ir[function].returned, from, at)),
                 );
@@ -214,6 +230,7 @@ impl Rows {
 
     fn select(&mut self, ir: &Ir, select: Val) {
         let ([if_true, if_false, undecided], operands) = (ir.arms(select).expect("a select"), ir.operands(select));
+        self.select.push((select, operands[0]));
         self.join(select, [(operands[1], if_true), (operands[2], if_false)]);
         let before = self.ssa_flow.len();
         for (arm, point, truth) in [(operands[1], if_true, true), (operands[2], if_false, false)] {

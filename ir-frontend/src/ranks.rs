@@ -39,7 +39,8 @@ pub(crate) fn rank_keys(ir: &Ir, database: &mut Database) {
         Kind::Contents => of(ir.operands(value)[0]) - 1,
         _ => of(value),
     };
-    let of_function = |function: Func| ir.functions.get(function.index() as usize).map_or(0, |known| of(known.returned));
+    let of_function =
+        |function: Func| ir.functions.get(function.index() as usize).map_or(0, |known| of(known.returned));
     let of_call = |call: Call| ir.calls.get(call.index() as usize).map_or(0, |known| of(known.value));
     let sites = (0..2 * ir.calls.len().max(ir.functions.len()) as u32).map(|index| match Site::from_index(index) {
         Site::Function(function) => of_function(function),

@@ -170,8 +170,8 @@ rules! {
         let lifetime = required(ir, to, from, freed && (anywhere || !is_just_returned(ir, from, place)), dangles),
         live[at], x = extent[from];
     /// The select's condition may be poison.
-    extent[v] = Extent::top() <-- ssa_join(v), if matches!(ir[v].kind, Kind::Select(_)) && ir[v].ty.is_pointer(),
-        flaws = undefined[ir.operands(v)[0]], if flaws.contains(Undefined::POISON);
+    extent[v] = Extent::top() <-- select(v, condition), if ir[v].ty.is_pointer(),
+        flaws = undefined[condition], if flaws.contains(Undefined::POISON);
     widen extent[v] = () <-- described(v), if ir[v].ty.is_pointer() && is_cycle_head(ir[v].kind);
 }
 

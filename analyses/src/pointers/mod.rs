@@ -18,7 +18,7 @@ rules! {
     given ir: Ir;
 
     /// A pointer all of whose uses, and those of its offsets, are in `pointer_use` and `derived`.
-    pub(crate) relation followed(Val);
+    pub(crate) bag followed(Val);
 
     followed(p) <-- parameter(f, _, p), if ir[f].exact && ir[p].ty.is_pointer();
     followed(ir[c].value) <-- call(c, _, _), if ir[ir[c].value].ty.is_pointer();

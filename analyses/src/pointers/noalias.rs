@@ -33,8 +33,8 @@ rules! {
     stale[to] := true <-- derived(to, from, at), live[at], old = stale[from], kept = captured[from], if *old || escapes(ir, from, *kept);
     cover stale[ir[f].returned] <-- function(f), if ir[f].exact && ir[ir[f].returned].ty.is_pointer();
     /// It returns one that may be, or of which it keeps a copy.
-    stale[to] <-- ssa_flow(to, from, at), if ir[to].kind == Kind::Returned && ir[to].ty.is_pointer(), let base = root(ir, from),
-        live[at], old = stale[base], kept = captured[base], if *old || escapes(ir, base, *kept);
+    stale[ir[f].returned] <-- returns_value(v, f, from), if ir[from].ty.is_pointer(), let base = root(ir, from),
+        live[ir[v].at], old = stale[base], kept = captured[base], if *old || escapes(ir, base, *kept);
 
     /// It is an `alloca`.
     known shared[v] = false <-- alloca(v);

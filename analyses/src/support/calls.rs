@@ -39,9 +39,9 @@ rules! {
     /// `(call, callee, at)`: a callee that an indirect call may have, and the point that is live if it does.
     pub relation indirect_target(Call, Func, Point);
     /// `(call, callee, at)`: the call goes to the callee when `at` is reached.
-    pub relation target(Call, Func, Point);
+    pub bag target(Call, Func, Point);
     /// `(call)`: its [`target`]s are all that it can call.
-    pub relation resolved(Call);
+    pub bag resolved(Call);
     /// `(f)`: the body is exact, and [`target`] has every call of it.
     pub relation closed(Func);
     relation candidates(Call, Vec<Func>);
@@ -71,12 +71,12 @@ rules! {
     given ir: Ir;
 
     /// `(parameter, argument, call, at)`: a call of a [`closed`] function passes a value when `at` is reached.
-    pub relation argument_flow(Val, Val, Call, Point);
+    pub bag argument_flow(Val, Val, Call, Point);
     /// `(to, from, at)`: `to` takes the value of `from` when `at` is reached, within a function, through a call or a
     /// return, or through memory.
-    pub relation flow(Val, Val, Point);
+    pub bag flow(Val, Val, Point);
     /// `(v)`: the value is always one of those that [`flow`] and [`initial`] bring to it.
-    pub relation described(Val);
+    pub bag described(Val);
 
     argument_flow(p, x, c, at) <-- target(c, f, at), closed(f), for (p, &x) in ir[f].parameters().zip(ir.arguments(c)),
         if is_passed_as_it_is(ir, p);

@@ -31,14 +31,14 @@ rules! {
     given ir: Ir;
 
     /// `(place, instruction)`: an access through a pointer whose objects are known.
-    relation touches(Pointee, Val);
+    bag touches(Pointee, Val);
     /// An object that nothing changes but the accesses in `touches`.
     relation tracked(Val);
     /// `(alloca, instruction)`: a use that is no direct access.
-    relation handed_on(Val, Val);
+    bag handed_on(Val, Val);
     relation fact(Fact);
     /// `(to, from, at)`: a stored value reaches a field, or a field a load.
-    pub(crate) relation memory_flow(Val, Val, Point);
+    pub(crate) bag memory_flow(Val, Val, Point);
     /// `(v, constant)`: the load or the field may hold a constant that was there from the start.
     pub relation initial(Val, Constant);
     /// The load or the field has no other source than these two relations.

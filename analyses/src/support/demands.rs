@@ -5,11 +5,13 @@
 //! access that it guards.
 
 use std::fmt::{self, Debug};
+use std::rc::Rc;
 
 use ascribe_framework::lattice::update;
 use ascribe_framework::{Key, Lattice, rules};
 use ascribe_ir::facts::*;
 use ascribe_ir::{Assumption, Call, Func, FunctionFlags, Intrinsic, Ir, Kind, Val, ValueAttributes, ValueFlags};
+use hashbrown::HashSet;
 use smallvec::SmallVec;
 
 use super::{endless_edge, recursive, target};
@@ -143,7 +145,7 @@ rules! {
     given ir: Ir;
 
     /// `(start, end, demands)`: instructions that execute together, up to a call or a terminator.
-    relation stretch(Val, Val, Demands);
+    bag stretch(Val, Val, Demands);
     /// The call comes back to the next instruction.
     relation comes_back(Call);
     relation reenters(Call);
@@ -156,8 +158,8 @@ rules! {
     /// An invoke that unwinds comes back too, unless the search for a handler ends the program first.
     comes_back(c) <-- call(c, _, _), if ir.catches_all(c), !may_hang[c];
     reenters(c) <-- recursive(f, component), target(c, f, _), recursive(ir[c].caller, component);
-    stretch(start, end, local) <-- function(f), if ir[f].exact && ir[f].parameters().len() > 0,
-        for (start, end, local) in stretches(ir, f), live[ir[start].at];
+    stretch(start, end, local) <-- calls = all comes_back, let returning = Rc::new(calls.iter().map(|row| row.0).collect::<HashSet<_>>()),
+        function(f), if ir[f].exact && ir[f].parameters().len() > 0, for (start, end, local) in stretches(ir, f, &returning), live[ir[start].at];
 
     /// The uses up to here.
     known ahead[start] = local <-- stretch(start, _, local);
@@ -198,13 +200,27 @@ fn only(all: &Demands, argument: Val) -> Demands {
     Demands(all.0.as_ref().map(|_| all.of(argument).map(|demand| (argument, demand)).into_iter().collect()))
 }
 
-fn stretches(ir: &Ir, function: Func) -> impl Iterator<Item = (Val, Val, Demands)> {
-    let mut current = None;
-    ir.instructions(function).filter(|&value| ir[value].kind != Kind::Unreached).filter_map(move |value| {
-        let (_, demands) = current.get_or_insert_with(|| (value, Demands::top()));
-        let goes_on = note(ir, function, value, demands) && value != ir[ir[value].block].terminator();
-        current.take_if(|_| !goes_on).map(|(start, demands)| (start, value, demands))
-    })
+/// Those that the entry leads to through calls that come back. Nothing beyond can matter.
+fn stretches(ir: &Ir, function: Func, returning: &HashSet<Call>) -> Vec<(Val, Val, Demands)> {
+    let (mut found, mut seen, mut starts) = (Vec::new(), HashSet::new(), vec![entry(ir, function)]);
+    while let Some(start) = starts.pop() {
+        let (block, mut end, mut demands) = (&ir[ir[start].block], start, Demands::top());
+        while note(ir, function, end, &mut demands) && end != block.terminator() {
+            end = Val::from_index(end.index() + 1);
+        }
+        found.push((start, end, demands));
+        match ir[end].kind {
+            Kind::Call(call) if !returning.contains(&call) => {}
+            Kind::Call(_) if end != block.terminator() => starts.push(Val::from_index(end.index() + 1)),
+            Kind::Call(_) | Kind::Branch | Kind::Switch(_) => {
+                starts.extend(
+                    block.edges().map(|edge| ir[edge].to).filter(|&to| seen.insert(to)).map(|to| first(ir, to)),
+                );
+            }
+            _ => {}
+        }
+    }
+    found
 }
 
 /// Adds what an instruction demands. Returns whether the next one is certain to follow.

@@ -39,7 +39,7 @@ rules! {
     pub(crate) relation endless_edge(Edge);
 
     back_edge(header, edge) <-- control_edge(edge, _, header), if ir.is_retreating(edge), live[ir[edge].at];
-    step(phi, next, edge) <-- instruction(phi, _), if matches!(ir[phi].kind, Kind::Phi(_)), for (next, edge) in ir.incoming(phi),
+    step(phi, next, edge) <-- phi(phi), for (next, edge) in ir.incoming(phi),
         if ir.is_retreating(edge) && ir.block_dominates(ir[edge].to, ir[edge].from),
         if ir.operands(ir.original(next)).first().is_some_and(|&before| ir.original(before) == phi);
 

@@ -90,7 +90,7 @@ rules! {
     /// Its address is only ever the callee of a direct call.
     pub(super) relation directly_called(Func);
     /// `(to, from)`: the root `to` may be the pointer `from`, which is given as a distance from its own root.
-    pub(super) relation early_flow(Val, Pointee);
+    pub(super) bag early_flow(Val, Pointee);
     /// The root has no other source than its early flows.
     pub(super) relation early_join(Val);
     /// What a root may point to.
@@ -104,8 +104,7 @@ rules! {
         !address_taken(ir[symbol].address);
 
     early_flow(to, Pointee::of(ir, from).stepped(ir, to)) <-- joined(to, from, _);
-    early_flow(ir[f].returned, Pointee::of(ir, from)) <-- ssa_flow(to, from, _),
-        if ir[to].kind == Kind::Returned && ir[to].ty.is_pointer(), if let Some(f) = ir.function_of(to);
+    early_flow(ir[f].returned, Pointee::of(ir, from)) <-- returns_value(_, f, from), if ir[f].exact && ir[from].ty.is_pointer();
     early_flow(ir[c].value, Pointee::of(ir, ir[f].returned)) <-- direct_call(c, f, _),
         if ir[f].exact && ir[ir[c].value].ty.is_pointer();
     early_flow(p, Pointee::of(ir, x)) <-- directly_called(f), direct_call(c, f, _),

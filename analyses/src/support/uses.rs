@@ -28,11 +28,11 @@ rules! {
     given ir: Ir;
 
     /// `(root, instruction, use, at)`. Pointers that were loaded are left out: nothing is deduced about their uses.
-    pub(crate) relation pointer_use(Val, Val, Use, Point);
+    pub(crate) bag pointer_use(Val, Val, Use, Point);
     /// `(to, from, at)`: one root is made from another, as a phi is.
     pub(crate) relation derived(Val, Val, Point);
     /// `(to, pointer, at)`: the same, with the pointer as it is written.
-    pub(super) relation joined(Val, Val, Point);
+    pub(super) bag joined(Val, Val, Point);
 
     pointer_use(base, user, how, at) <-- instruction(user, at), if !is_transparent(ir[user].kind),
         for (position, &pointer) in ir.operands(user).iter().enumerate(), if ir[pointer].ty.is_pointer(),
@@ -51,7 +51,7 @@ rules! {
     given ir: Ir;
 
     /// `(root, call, position, receiver, at)`: a call hands a pointer to a parameter, or to [`Val::outside`].
-    pub(crate) relation passes(Val, Call, u32, Val, Point);
+    pub(crate) bag passes(Val, Call, u32, Val, Point);
 
     passes(base, c, index, ir[callee].parameters().nth(index as usize).unwrap_or(Val::outside()), at) <--
         pointer_use(base, _, ?Use::Argument(c, index), _), if ir.constant(base).is_none(), target(c, callee, at);

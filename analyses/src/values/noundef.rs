@@ -94,9 +94,12 @@ fn inputs(ir: &Ir, value: Val) -> &[Val] {
 /// What is computed from a load of unknown memory is as bad as can be, and needs no cell to say so.
 fn is_followed(ir: &Ir, value: Val) -> bool {
     let is_hopeless = |&operand: &Val| {
-        matches!(ir[operand].kind, Kind::Load(..)) && !is_defined(ir, operand) && !matches!(ir[ir.base(ir.operands(operand)[0]).pointer].kind, Kind::Constant(_))
+        matches!(ir[operand].kind, Kind::Load(..))
+            && !is_defined(ir, operand)
+            && !matches!(ir[ir.base(ir.operands(operand)[0]).pointer].kind, Kind::Constant(_))
     };
-    matches!(ir[value].kind, Kind::Select(_)) || !inputs(ir, value).is_empty() && !inputs(ir, value).iter().any(is_hopeless)
+    matches!(ir[value].kind, Kind::Select(_))
+        || !inputs(ir, value).is_empty() && !inputs(ir, value).iter().any(is_hopeless)
 }
 
 fn makes_poison(ir: &Ir, value: Val) -> bool {
@@ -146,7 +149,9 @@ impl AbstractAttribute for NoUndef {
         // To MemorySanitizer, `noundef` is part of the calling convention.
         if facts.ir().functions().all(|function| !facts.ir()[function].declared.has(FunctionFlags::SANITIZE_MEMORY)) {
             edits.annotate::<undefined>(|flaws| flaws.is_empty().then_some(Attribute::Value(ValueFlags::NOUNDEF)));
-            for (parameter, _) in facts.cells::<demanded>().iter().filter(|(parameter, need)| need.of(*parameter).is_some()) {
+            for (parameter, _) in
+                facts.cells::<demanded>().iter().filter(|(parameter, need)| need.of(*parameter).is_some())
+            {
                 edits.add(facts.ir().position(parameter), Attribute::Value(ValueFlags::NOUNDEF));
             }
         }

@@ -35,14 +35,14 @@ pub fn block(block: &Block) -> TokenStream {
 }
 
 fn declaration(block: &Block, declared: &Declaration) -> TokenStream {
-    let Declaration { attributes, visibility, name, columns, value } = declared;
+    let Declaration { attributes, visibility, name, columns, is_bag, value } = declared;
     let (framework, home) = (&block.framework, &block.name);
     if block.generics.lt_token.is_some() {
         return syn::Error::new(name.span(), "a generic block cannot declare relations").to_compile_error();
     }
     let (kind, types) = match value {
         Some(value) => (quote!(LatticeRelation), quote!(type Key = #(#columns)*; type Value = #value;)),
-        None => (quote!(Relation), quote!(type Row = (#(#columns,)*);)),
+        None => (quote!(Relation), quote!(type Row = (#(#columns,)*); const IS_BAG: bool = #is_bag;)),
     };
     quote! {
         #(#attributes)*

@@ -25,6 +25,8 @@ pub struct Declaration {
     pub visibility: Visibility,
     pub name: Ident,
     pub columns: Vec<Type>,
+    /// Whether a plain relation may repeat rows.
+    pub is_bag: bool,
     /// The value type of a lattice; `None` for a plain relation.
     pub value: Option<Type>,
 }
@@ -99,6 +101,12 @@ fn keyword(input: ParseStream, word: &str) -> Result<bool> {
     Ok(found)
 }
 
+/// Consumes `bag` or `relation`. Returns whether it was the first, and whether it was either.
+fn relation_keyword(input: ParseStream) -> Result<(bool, bool)> {
+    let is_bag = keyword(input, "bag")?;
+    Ok((is_bag, is_bag || keyword(input, "relation")?))
+}
+
 fn parenthesized<T: Parse>(input: ParseStream) -> Result<Vec<T>> {
     let inner;
     syn::parenthesized!(inner in input);
@@ -143,10 +151,17 @@ impl Block {
                 return Err(Error::new(name.span(), help));
             }
             input.parse::<Token![:]>()?;
-            self.declarations.push(Declaration { attributes, visibility, name, columns, value: Some(input.parse()?) });
-        } else if keyword(input, "relation")? {
+            self.declarations.push(Declaration {
+                attributes,
+                visibility,
+                name,
+                columns,
+                is_bag: false,
+                value: Some(input.parse()?),
+            });
+        } else if let (is_bag, true) = relation_keyword(input)? {
             let (name, columns) = (input.parse()?, parenthesized(input)?);
-            self.declarations.push(Declaration { attributes, visibility, name, columns, value: None });
+            self.declarations.push(Declaration { attributes, visibility, name, columns, is_bag, value: None });
         } else if keyword(input, "given")? {
             let (name, _, ty): (_, Token![:], _) = (input.parse()?, input.parse()?, input.parse()?);
             self.givens.push((name, ty));

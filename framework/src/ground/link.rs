@@ -1,4 +1,4 @@
-//! Turns grounded rules into a stage's tables and graph: keys become cell numbers.
+//! Turns grounded rules into a stage's tables and instances: keys become cell numbers.
 
 use std::any::{Any, TypeId};
 use std::sync::Arc;
@@ -6,9 +6,9 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::body::Column;
-use super::{Body, Grounded, Instances, Operands, Read, TOP, Table, Tables, Yield};
+use super::{Body, Grounded, Instances, Read, TOP, Table, Tables, Yield};
 use crate::rule::{Node, Rule};
-use crate::solve::{Graph, cells_on_cycles};
+use crate::solve::cells_on_cycles;
 use crate::{Database, RuleName};
 
 const MEET: RuleName = RuleName { text: "Meet of the known bound and the channels", file: "", line: 0 };
@@ -20,7 +20,10 @@ pub(crate) struct Linked {
     /// The head, the guards, then the reads.
     pub columns: Vec<Column>,
     pub guards: usize,
-    /// One for each column of each instance. A head that its channel does not cover is the shared top.
+    /// Whether its lattice lacks a finite height.
+    pub can_climb: bool,
+    pub len: usize,
+    /// Until the graph takes them, one for each column of each instance. A head that its channel does not cover is the shared top.
     pub cells: Vec<u32>,
     /// The keys behind `cells`, and for each column whether it reads the own channel, if kept for explanations.
     pub keys: Option<(Vec<u32>, Vec<bool>)>,
@@ -28,21 +31,19 @@ pub(crate) struct Linked {
 }
 
 impl Linked {
-    pub fn len(&self) -> usize {
-        self.cells.len() / self.columns.len()
+    pub fn rows(&self) -> impl Iterator<Item = &[u32]> {
+        self.cells.chunks_exact(self.columns.len())
     }
+}
 
-    #[inline]
-    pub fn row(&self, row: usize) -> Operands<'_> {
-        let width = self.columns.len();
-        Operands { columns: &self.columns, cells: &self.cells[row * width..][..width] }
-    }
-
-    #[inline]
-    pub fn reads(&self, row: usize) -> Operands<'_> {
-        let Operands { columns, cells } = self.row(row);
-        Operands { columns: &columns[1 + self.guards..], cells: &cells[1 + self.guards..] }
-    }
+/// A stage whose cells are numbered.
+pub(crate) struct Numbered {
+    pub tables: Tables,
+    pub rules: Vec<Linked>,
+    /// The first cell of each table that is solved.
+    pub bases: Vec<u32>,
+    /// By cell.
+    pub ranks: Vec<u32>,
 }
 
 type Widening = (Vec<u32>, Box<dyn Any + Send>);
@@ -56,12 +57,7 @@ struct Part<'a> {
     owner: &'static str,
 }
 
-pub(crate) fn link(
-    database: &Database,
-    heads: &[Node],
-    grounded: Vec<(&Rule, Grounded)>,
-    keep_keys: bool,
-) -> (Tables, Graph) {
+pub(crate) fn link(database: &Database, heads: &[Node], grounded: Vec<(&Rule, Grounded)>, keep_keys: bool) -> Numbered {
     let mut by_head: Vec<_> = heads.iter().map(|head| (*head, Vec::new())).collect();
     for (rule, grounded) in grounded {
         let position = heads.iter().position(|head| head.id == rule.head.id).expect("a rule is in its head's stage");
@@ -91,15 +87,25 @@ pub(crate) fn link(
     for ((table, (owner, mut cells)), (_, column)) in tables.solving.iter().zip(meets).zip(&numbering.tables) {
         cells.iter_mut().for_each(|cell| *cell += column.base);
         let (columns, body) = (vec![*column; 2 + table.layout.channels.len()], table.store.meet_rule());
-        linked.push(Linked { name: MEET, owner, columns, guards: 0, cells, keys: None, body });
+        linked.push(Linked {
+            name: MEET,
+            owner,
+            can_climb: false,
+            len: cells.len() / columns.len(),
+            columns,
+            guards: 0,
+            cells,
+            keys: None,
+            body,
+        });
     }
     linked.retain(|rule| !rule.cells.is_empty());
     let bases = numbering.tables[..heads.len()].iter().map(|(_, column)| column.base).collect();
     let mut ranks = Vec::with_capacity(open_cells as usize);
     tables.solving.iter().for_each(|table| ranks.extend(table.ranks(database)));
-    let graph = Graph::new(linked, bases, ranks);
-    widen(&mut tables, &graph, widenings);
-    (tables, graph)
+    let mut numbered = Numbered { tables, rules: linked, bases, ranks };
+    widen(&mut numbered, widenings);
+    numbered
 }
 
 fn lay_out<'a>(database: &Database, head: Node, grounded: Vec<(&'a Rule, Grounded)>) -> Part<'a> {
@@ -163,23 +169,33 @@ impl Numbering {
                 *cell = column.base + written.map_or_else(|| layout.read(*cell, *own), |slots| slots.get(*cell));
             }
         }
-        Linked { name: rule.name, owner: rule.owner, columns, guards, cells, keys, body }
+        Linked {
+            name: rule.name,
+            owner: rule.owner,
+            can_climb: !tables.get(columns[0].table).store.finite_height(),
+            len: cells.len() / columns.len(),
+            columns,
+            guards,
+            cells,
+            keys,
+            body,
+        }
     }
 }
 
 /// Installs the thresholds of those candidates that lie on a cycle.
-fn widen(tables: &mut Tables, graph: &Graph, widenings: Vec<Vec<Widening>>) {
+fn widen(Numbered { tables, rules, bases, ranks }: &mut Numbered, widenings: Vec<Vec<Widening>>) {
     if widenings.iter().all(Vec::is_empty) {
         return;
     }
     let slots_of = |table: &Table, key| {
         table.layout.channels.iter().map(|(_, slots)| slots.get(key)).collect::<smallvec::SmallVec<[_; 4]>>()
     };
-    let candidates = widenings.iter().zip(&tables.solving).zip(graph.bases()).flat_map(|((rules, table), base)| {
+    let candidates = widenings.iter().zip(&tables.solving).zip(&*bases).flat_map(|((rules, table), base)| {
         rules.iter().flat_map(|(keys, _)| keys).flat_map(move |&key| slots_of(table, key)).map(move |slot| base + slot)
     });
-    let on_cycle = cells_on_cycles(graph, |table| !tables.get(table).store.finite_height(), candidates);
-    for ((rules, table), base) in widenings.into_iter().zip(&mut tables.solving).zip(graph.bases()) {
+    let on_cycle = cells_on_cycles(rules, ranks.len(), |table| !tables.get(table).store.finite_height(), candidates);
+    for ((rules, table), base) in widenings.into_iter().zip(&mut tables.solving).zip(&*bases) {
         for (keys, rounding) in rules {
             let rows = keys.iter().enumerate();
             let slots = rows.flat_map(|(row, &key)| slots_of(table, key).into_iter().map(move |slot| (slot, row)));

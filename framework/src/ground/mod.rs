@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 pub(crate) use body::{Body, Inputs, Operands, Rise};
 pub(crate) use layout::{Layout, Place, TOP};
-pub(crate) use link::{Linked, link};
+pub(crate) use link::{Linked, Numbered, link};
 pub(crate) use store::{NewStore, Store, Value, new_store};
 use store::{Rounding, Thresholds};
 pub(crate) use table::{Frozen, Table, Tables};

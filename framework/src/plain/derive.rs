@@ -18,19 +18,22 @@ use super::index::{Column, Rows, Source};
 use super::{Database, Relation, Shared};
 use crate::rule::{Action, Node, Rule, Storage};
 
-pub(crate) type NewRows = fn(Option<&Shared>) -> Box<dyn Growing>;
+pub(crate) type NewRows = fn(Option<&Shared>, bool) -> Box<dyn Growing>;
 
-pub(crate) fn new_rows<T: Clone + Eq + Hash + Send + Sync + 'static>(input: Option<&Shared>) -> Box<dyn Growing> {
-    let mut rows = GrowingRows::<T> { rows: Vec::new(), seen: HashSet::new(), clauses: Vec::new(), offered: 0 };
-    let input = input.and_then(|input| input.downcast_ref::<Rows<T>>());
+pub(crate) fn new_rows<R: Relation>(input: Option<&Shared>, is_recursive: bool) -> Box<dyn Growing> {
+    let seen = (is_recursive || !R::IS_BAG).then(HashSet::new);
+    let mut rows = GrowingRows::<R::Row> { rows: Vec::new(), seen, clauses: Vec::new(), offered: 0 };
+    let input = input.and_then(|input| input.downcast_ref::<Rows<R::Row>>());
     input.into_iter().flat_map(Rows::all).for_each(|row| rows.insert(row.clone()));
     Box::new(rows)
 }
 
 /// Evaluates the rules of mutually recursive relations, and returns the rows of each.
 pub(crate) fn derive(database: &Database, heads: &[Node], rules: &[Rule]) -> Vec<Shared> {
+    let is_recursive =
+        rules.iter().flat_map(|rule| &rule.reads).any(|read| heads.iter().any(|head| head.id == read.on.id));
     let growing = heads.iter().map(|head| match head.storage {
-        Storage::Rows(new) => (head.id, new(database.relations.get(&head.id))),
+        Storage::Rows(new) => (head.id, new(database.relations.get(&head.id), is_recursive)),
         Storage::Cells { .. } => unreachable!("a stage holds one kind of relation"),
     });
     let mut scope = Scope { database, growing: growing.collect(), clauses: 0, waiting: Vec::new(), events: Vec::new() };
@@ -70,14 +73,14 @@ pub(crate) trait Growing: Any {
 
 struct GrowingRows<T> {
     rows: Vec<T>,
-    seen: HashSet<T>,
+    seen: Option<HashSet<T>>,
     clauses: Vec<(u32, Option<Column<T>>)>,
     offered: usize,
 }
 
 impl<T: Clone + Eq + Hash> GrowingRows<T> {
     fn insert(&mut self, row: T) {
-        if self.seen.insert(row.clone()) {
+        if self.seen.as_mut().is_none_or(|seen| seen.insert(row.clone())) {
             self.rows.push(row);
         }
     }

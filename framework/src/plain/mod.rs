@@ -28,6 +28,9 @@ pub trait Relation: 'static {
     type Row: Clone + Eq + Hash + Send + Sync + 'static;
     /// The name in messages.
     const NAME: &'static str;
+    /// Whether a row that is derived twice may be stored twice, which saves hashing each. Rules give the same results
+    /// either way. A recursive relation never repeats.
+    const IS_BAG: bool = false;
 
     /// The block that declares it, which a program takes in when one of its rules mentions it.
     fn home() -> Option<RuleSet> {
@@ -74,7 +77,7 @@ impl Database {
     }
 
     /// Says where in the program each key of a type lies, by its index: a definition before its uses, as far as can
-    /// be. Ranks of all types share one dense scale. This is only a [hint](crate::strategy::Graph::in_program_order).
+    /// be. Ranks of all types share one dense scale. It changes only the order of [`Graph::instances`](crate::strategy::Graph::instances).
     pub fn rank<K: Key>(&mut self, ranks: Vec<u32>) {
         self.ranks.insert(TypeId::of::<K>(), ranks.into());
     }

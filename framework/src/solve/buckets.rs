@@ -26,10 +26,6 @@ impl<T: Copy + Default> Buckets<T> {
         Self { starts, items }
     }
 
-    pub fn into_items(self) -> Vec<T> {
-        self.items
-    }
-
     #[inline]
     pub fn get(&self, key: u32) -> &[T] {
         &self.items[self.starts[key as usize] as usize..self.starts[key as usize + 1] as usize]

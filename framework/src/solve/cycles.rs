@@ -2,7 +2,8 @@
 
 use fixedbitset::FixedBitSet;
 
-use super::{Buckets, Graph};
+use super::Buckets;
+use crate::ground::Linked;
 
 const DONE: u32 = u32::MAX;
 
@@ -10,13 +11,13 @@ const DONE: u32 = u32::MAX;
 ///
 /// A cycle through a lattice of finite height stops by itself. This is Tarjan's algorithm with an explicit stack.
 pub(crate) fn cells_on_cycles(
-    graph: &Graph,
+    rules: &[Linked],
+    cells: usize,
     can_climb: impl Fn(u32) -> bool,
     roots: impl Iterator<Item = u32>,
 ) -> FixedBitSet {
-    let cells = graph.cell_count();
     let mut edges = Vec::new();
-    for rule in graph.rules().iter().filter(|rule| can_climb(rule.columns[0].table)) {
+    for rule in rules.iter().filter(|rule| can_climb(rule.columns[0].table)) {
         let width = rule.columns.len();
         for position in (1 + rule.guards..width).filter(|&position| can_climb(rule.columns[position].table)) {
             let pairs = rule.cells.chunks_exact(width).map(|row| (row[0], row[position]));

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use fixedbitset::FixedBitSet;
 
 use super::Buckets;
-use crate::ground::Linked;
+use crate::ground::{Linked, Operands, Rise, Tables};
 
 macro_rules! numbered {
     ($(#[$doc:meta])* $name:ident) => {
@@ -33,70 +33,90 @@ numbered! {
 }
 
 /// The cells and rule instances of one stage. Cells of finished stages are constants and do not appear.
+///
+/// Instances are numbered and stored by the [rank](crate::Database::rank) of their heads, so that a solve which follows
+/// the program reads memory in order.
 pub struct Graph {
     rules: Vec<Linked>,
-    firsts: Vec<u32>,
-    rule_of: Vec<u16>,
+    /// For each instance: its rule, its row there, and its cells.
+    records: Vec<u32>,
+    starts: Vec<u32>,
     /// The first cell of each table that is solved.
     bases: Vec<u32>,
     cells: u32,
-    /// By cell.
-    ranks: Vec<u32>,
-    waiting: FixedBitSet,
-    /// The instances that a strategy has to look at.
+    /// The instances that a strategy has to look at, which are numbered first.
     active: Vec<Instance>,
+    waiting: FixedBitSet,
     readers: Buckets<Instance>,
     writers: OnceLock<Buckets<Instance>>,
 }
 
+/// What is known of the cells once the instances that read nothing have fired.
+pub(crate) struct Seeded {
+    pub top: FixedBitSet,
+    /// Those that never change, and so wake nobody.
+    pub constant: FixedBitSet,
+    pub written: FixedBitSet,
+}
+
+/// The fields of a record before its cells.
+const HEADER: usize = 2;
+
 impl Graph {
-    pub(crate) fn new(rules: Vec<Linked>, bases: Vec<u32>, ranks: Vec<u32>) -> Self {
-        let (mut firsts, mut rule_of) = (Vec::new(), Vec::with_capacity(rules.iter().map(Linked::len).sum()));
-        for (number, rule) in rules.iter().enumerate() {
-            firsts.push(rule_of.len() as u32);
-            rule_of.resize(rule_of.len() + rule.len(), u16::try_from(number).expect("at most 65,536 rules in a stage"));
-        }
-        let ((readers, writers, waiting), cells) = (Default::default(), ranks.len() as u32);
-        Self { rules, firsts, rule_of, bases, cells, ranks, waiting, active: Vec::new(), readers, writers }
-    }
-
-    /// Indexes the instances that can still change something: those that read a cell and whose head is not `settled`.
-    /// A cell that is `constant` wakes nobody.
-    pub(crate) fn activate(&mut self, settled: &FixedBitSet, constant: &FixedBitSet, seeded: &FixedBitSet) {
-        let (mut active, mut edges) = (Vec::with_capacity(self.rule_of.len()), Vec::with_capacity(self.rule_of.len()));
-        self.waiting.grow(self.rule_of.len());
-        for (rule, &first) in self.rules.iter().zip(&self.firsts).filter(|(rule, _)| rule.columns.len() > 1) {
-            for (row, number) in rule.cells.chunks_exact(rule.columns.len()).zip(first..) {
-                if !settled[row[0] as usize] {
-                    active.push(Instance(number));
-                    let (before, mut has_news) = (edges.len(), false);
-                    for &cell in row[1..].iter().filter(|&&cell| cell < self.cells && !constant[cell as usize]) {
-                        edges.push((cell, Instance(number)));
-                        has_news |= seeded[cell as usize];
-                    }
-                    self.waiting.set(number as usize, edges.len() > before && !has_news);
-                }
-            }
-        }
-        self.readers = Buckets::new(self.cells as usize, edges.iter().copied());
-        self.active = active;
-    }
-
-    /// Whether an instance reads cells that may rise, and at the start all are at bottom. It still has to fire once,
-    /// but is likely to be woken anyway.
-    #[inline]
-    pub fn is_waiting(&self, instance: Instance) -> bool {
-        self.waiting[instance.index()]
-    }
-
-    /// The [`instances`](Self::instances), sorted by the [rank](crate::Database::rank) of their heads' keys.
-    pub fn in_program_order(&self) -> Vec<Instance> {
-        let ranks: Vec<_> = self.active.iter().map(|&instance| self.ranks[self.head(instance).index()]).collect();
+    /// Instances that read nothing, or whose head is top already, are kept only with `keep_all`.
+    pub(crate) fn new(mut rules: Vec<Linked>, bases: Vec<u32>, ranks: &[u32], seeded: &Seeded, keep_all: bool) -> Self {
         // Coarser ranks keep a small stage from paying for the whole scale.
         let scale = ranks.iter().max().map_or(1, |&last| last as usize + 1);
-        let shift = (scale / (4 * ranks.len() + 1024)).next_power_of_two().ilog2();
-        let entries = ranks.iter().map(|rank| rank >> shift).zip(self.active.iter().copied());
-        Buckets::new((scale >> shift) + 1, entries).into_items()
+        let shift = (scale / (4 * rules.iter().map(|rule| rule.len).sum::<usize>() + 1024)).next_power_of_two().ilog2();
+        let idle = (scale >> shift) + 1;
+        let bucket = |row: &[u32]| match row {
+            [head, _, ..] if !seeded.top[*head as usize] => Some((ranks[*head as usize] >> shift) as usize),
+            _ => keep_all.then_some(idle),
+        };
+        // A counting sort. For each bucket, its next instance and where that one's record goes.
+        let mut next = vec![[0_u32; 2]; idle + 1];
+        for row in rules.iter().flat_map(Linked::rows) {
+            if let Some(bucket) = bucket(row) {
+                next[bucket] = [next[bucket][0] + 1, next[bucket][1] + (HEADER + row.len()) as u32];
+            }
+        }
+        let mut total = [0, 0];
+        for counts in &mut next {
+            (*counts, total) = (total, [total[0] + counts[0], total[1] + counts[1]]);
+        }
+        let active = (0..next[idle][0]).map(Instance).collect();
+        let (mut starts, mut records) = (vec![0; total[0] as usize], vec![0; total[1] as usize]);
+        for (number, rule) in (0..).zip(&mut rules) {
+            for (row, cells) in (0..).zip(rule.rows()) {
+                let Some([instance, start]) = bucket(cells).map(|bucket| &mut next[bucket]) else { continue };
+                let record = &mut records[*start as usize..][..HEADER + cells.len()];
+                (record[0], record[1], starts[*instance as usize]) = (number, row, *start);
+                record[HEADER..].iter_mut().zip(cells).for_each(|(field, &cell)| *field = cell);
+                (*instance, *start) = (*instance + 1, *start + record.len() as u32);
+            }
+            rule.cells = Vec::new();
+        }
+        let (waiting, readers, writers) = Default::default();
+        let mut graph =
+            Self { rules, records, starts, bases, cells: ranks.len() as u32, active, waiting, readers, writers };
+        graph.index_readers(seeded);
+        graph
+    }
+
+    fn index_readers(&mut self, seeded: &Seeded) {
+        let mut edges = Vec::with_capacity(self.records.len() / 2);
+        self.waiting.grow(self.active.len());
+        for instance in (0..self.active.len() as u32).map(Instance) {
+            let (before, mut has_news) = (edges.len(), false);
+            for &cell in &self.bound(instance).cells[1..] {
+                if cell < self.cells && !seeded.constant[cell as usize] {
+                    edges.push((cell, instance));
+                    has_news |= seeded.written[cell as usize];
+                }
+            }
+            self.waiting.set(instance.index(), edges.len() > before && !has_news);
+        }
+        self.readers = Buckets::new(self.cells as usize, edges.iter().copied());
     }
 
     /// One more than the largest [`Cell::index`].
@@ -106,7 +126,7 @@ impl Graph {
 
     /// One more than the largest [`Instance::index`].
     pub fn instance_count(&self) -> usize {
-        self.rule_of.len()
+        self.starts.len()
     }
 
     /// Every cell.
@@ -114,29 +134,33 @@ impl Graph {
         (0..self.cells).map(Cell)
     }
 
-    /// The instances to solve. Those that read nothing have fired already, and those that can change nothing are left
-    /// out, here and in [`readers`](Self::readers) and [`writers`](Self::writers).
+    /// The instances to solve, in the order of the program. Those that read nothing have fired already, and those that
+    /// can change nothing are left out, here and in [`readers`](Self::readers) and [`writers`](Self::writers).
     pub fn instances(&self) -> &[Instance] {
         &self.active
+    }
+
+    /// Whether an instance reads cells that may rise, and at the start all are at bottom. It still has to fire once,
+    /// but is likely to be woken anyway.
+    #[inline]
+    pub fn is_waiting(&self, instance: Instance) -> bool {
+        self.waiting[instance.index()]
     }
 
     /// The cell that an instance joins into.
     #[inline]
     pub fn head(&self, instance: Instance) -> Cell {
-        let (rule, row) = self.locate(instance);
-        Cell(rule.cells[row * rule.columns.len()])
+        Cell(self.records[self.starts[instance.index()] as usize + HEADER])
     }
 
     /// The `bool` cells that must all be true before an instance contributes.
     pub fn guards(&self, instance: Instance) -> impl Iterator<Item = Cell> + '_ {
-        let (rule, row) = self.locate(instance);
-        rule.row(row).cells[1..][..rule.guards].iter().map(|&cell| Cell(cell))
+        self.bound(instance).guards().iter().map(|&cell| Cell(cell))
     }
 
     /// The cells whose values an instance reads, guards aside.
     pub fn reads(&self, instance: Instance) -> impl Iterator<Item = Cell> + '_ {
-        let (rule, row) = self.locate(instance);
-        rule.reads(row).cells.iter().filter(|&&cell| cell < self.cells).map(|&cell| Cell(cell))
+        self.bound(instance).reads().cells.iter().filter(|&&cell| cell < self.cells).map(|&cell| Cell(cell))
     }
 
     /// The instances to fire again when a cell rises.
@@ -159,26 +183,61 @@ impl Graph {
         &self.bases
     }
 
-    /// Every instance, active or not.
+    /// Every instance that was kept, active or not.
     pub(crate) fn all(&self) -> impl Iterator<Item = Instance> + Clone + use<> {
-        (0..self.rule_of.len() as u32).map(Instance)
+        (0..self.starts.len() as u32).map(Instance)
     }
 
     #[inline]
-    pub(crate) fn rule_number(&self, instance: Instance) -> usize {
-        usize::from(self.rule_of[instance.index()])
+    pub(crate) fn bound(&self, instance: Instance) -> Bound<'_> {
+        let record = &self.records[self.starts[instance.index()] as usize..];
+        let (number, rule) = (record[0] as usize, &self.rules[record[0] as usize]);
+        Bound { number, rule, row: record[1] as usize, cells: &record[HEADER..][..rule.columns.len()] }
     }
 
     /// An instance's rule and its row there.
-    #[inline]
     pub(crate) fn locate(&self, instance: Instance) -> (&Linked, usize) {
-        let number = self.rule_number(instance);
-        (&self.rules[number], (instance.0 - self.firsts[number]) as usize)
+        let bound = self.bound(instance);
+        (bound.rule, bound.row)
     }
 
     /// A cell's table and slot.
     pub(crate) fn place(&self, cell: Cell) -> (u32, u32) {
         let table = self.bases.partition_point(|&base| base <= cell.0) - 1;
         (table as u32, cell.0 - self.bases[table])
+    }
+}
+
+/// An instance with its rule and cells.
+#[derive(Clone, Copy)]
+pub(crate) struct Bound<'a> {
+    /// The rule's, within the stage.
+    pub number: usize,
+    pub rule: &'a Linked,
+    pub row: usize,
+    /// The head, the guards, then the reads.
+    pub cells: &'a [u32],
+}
+
+impl<'a> Bound<'a> {
+    /// The table and slot of the cell in a column.
+    #[inline]
+    pub fn at(self, column: usize) -> (u32, u32) {
+        Operands { columns: &self.rule.columns, cells: self.cells }.at(column)
+    }
+
+    #[inline]
+    pub fn guards(self) -> &'a [u32] {
+        &self.cells[1..1 + self.rule.guards]
+    }
+
+    #[inline]
+    pub fn reads(self) -> Operands<'a> {
+        Operands { columns: &self.rule.columns[1 + self.rule.guards..], cells: &self.cells[1 + self.rule.guards..] }
+    }
+
+    #[inline]
+    pub fn fire(self, tables: &mut Tables) -> Rise {
+        self.rule.body.fire(self.row, self.at(0), self.reads(), tables)
     }
 }

@@ -13,18 +13,17 @@ pub(super) fn cell_name(graph: &Graph, tables: &Tables, cell: Cell) -> CellName 
 
 /// What an instance gives for the cells as they stand, widened. Guards are not looked at.
 pub(crate) fn contribution(graph: &Graph, tables: &Tables, instance: Instance) -> Option<Box<dyn Value>> {
-    let (rule, row) = graph.locate(instance);
-    let (table, slot) = rule.row(row).at(0);
-    let mut value = rule.body.evaluate(row, Inputs::cells(tables, rule.reads(row)))?;
+    let bound = graph.bound(instance);
+    let (table, slot) = bound.at(0);
+    let mut value = bound.rule.body.evaluate(bound.row, Inputs::cells(tables, bound.reads()))?;
     tables.get(table).store.round_up(slot, &mut *value);
     Some(value)
 }
 
 /// Whether an instance has a head to write and its guards hold, judged from the values alone.
 pub(crate) fn applies(graph: &Graph, tables: &Tables, instance: Instance) -> bool {
-    let (rule, row) = graph.locate(instance);
-    let operands = rule.row(row);
-    operands.at(0).1 != TOP && (1..=rule.guards).all(|guard| tables.value(operands.at(guard)).at_top())
+    let bound = graph.bound(instance);
+    bound.at(0).1 != TOP && (1..=bound.rule.guards).all(|guard| tables.value(bound.at(guard)).at_top())
 }
 
 /// The instances that would still raise their heads, each with what it gives.
@@ -76,9 +75,9 @@ impl Watch {
     }
 
     fn firing(graph: &Graph, tables: &Tables, instance: Instance) -> Option<Firing> {
-        let (rule, row) = graph.locate(instance);
-        let reads = rule.reads(row);
-        (!reads.cells.is_empty() && rule.row(row).at(0).1 != TOP).then(|| Firing {
+        let bound = graph.bound(instance);
+        let reads = bound.reads();
+        (!reads.cells.is_empty() && bound.at(0).1 != TOP).then(|| Firing {
             inputs: (0..reads.cells.len()).map(|position| tables.value(reads.at(position)).duplicate()).collect(),
             result: contribution(graph, tables, instance),
         })

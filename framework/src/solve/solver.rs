@@ -4,11 +4,12 @@ use std::time::{Duration, Instant};
 
 use fixedbitset::FixedBitSet;
 
+use super::graph::Bound;
 use super::recheck::{Watch, cell_name, contribution};
 use super::{Cell, Graph, Instance};
 use crate::ground::{Rise, Tables, Value};
 use crate::statistics::Sample;
-use crate::{Error, Settings};
+use crate::{Error, RuleName, Settings};
 
 /// Firings between two looks at the clock and the budget.
 const BETWEEN_PAUSES: u64 = 512;
@@ -101,26 +102,24 @@ impl<'a> Solver<'a> {
     /// Whether firing could change anything: the guards hold and the head is not top.
     #[inline]
     pub fn is_ready(&self, instance: Instance) -> bool {
-        let (rule, row) = self.graph.locate(instance);
-        self.are_ready(&rule.row(row).cells[..=rule.guards])
+        self.can_rise(self.graph.bound(instance))
     }
 
     #[inline]
-    fn are_ready(&self, head_and_guards: &[u32]) -> bool {
-        !self.top[head_and_guards[0] as usize] && head_and_guards[1..].iter().all(|&guard| self.top[guard as usize])
+    fn can_rise(&self, bound: Bound<'_>) -> bool {
+        !self.top[bound.cells[0] as usize] && bound.guards().iter().all(|&guard| self.top[guard as usize])
     }
 
     /// Evaluates an instance, if it is ready, and joins the result into its head. Returns the head if that rose.
     #[inline]
     pub fn fire(&mut self, instance: Instance) -> Result<Option<Cell>, Stop> {
-        let (rule, row) = self.graph.locate(instance);
-        let operands = rule.row(row);
-        if !self.are_ready(&operands.cells[..=rule.guards]) {
+        let bound = self.graph.bound(instance);
+        if !self.can_rise(bound) {
             return Ok(None);
         }
-        self.step(instance)?;
-        let rise = rule.body.fire(row, operands.at(0), rule.reads(row), self.tables);
-        self.record(instance, Cell(operands.cells[0]), rise)
+        self.count(instance, bound.number)?;
+        let rise = bound.fire(self.tables);
+        self.record(bound, rise)
     }
 
     /// The first half of [`fire`](Self::fire), which many threads can do at once. `None` if the instance is not ready.
@@ -144,43 +143,49 @@ impl<'a> Solver<'a> {
 
     /// Joins what `instance` contributes, already widened, into its head.
     pub(crate) fn join(&mut self, instance: Instance, value: &dyn Value) -> Result<Option<Cell>, Stop> {
-        let (rule, row) = self.graph.locate(instance);
-        let (table, slot) = rule.row(row).at(0);
+        let bound = self.graph.bound(instance);
+        let (table, slot) = bound.at(0);
         let rise = self.tables.open(table).store.join_into(slot, value);
-        self.record(instance, self.graph.head(instance), rise)
+        self.record(bound, rise)
     }
 
     /// Counts a firing against the budget.
-    #[inline]
     pub(crate) fn step(&mut self, instance: Instance) -> Result<(), Stop> {
+        self.count(instance, self.graph.bound(instance).number)
+    }
+
+    #[inline]
+    fn count(&mut self, instance: Instance, rule: usize) -> Result<(), Stop> {
         if self.tally.steps >= self.next_pause {
             self.pause(instance)?;
         }
         self.tally.steps += 1;
-        self.tally.rules[self.graph.rule_number(instance)].firings += 1;
+        self.tally.rules[rule].firings += 1;
         Ok(())
     }
 
     #[inline]
-    fn record(&mut self, instance: Instance, head: Cell, rise: Rise) -> Result<Option<Cell>, Stop> {
+    fn record(&mut self, bound: Bound<'_>, rise: Rise) -> Result<Option<Cell>, Stop> {
         if rise == Rise::None {
             return Ok(None);
         }
-        self.tally.rules[self.graph.rule_number(instance)].rises += 1;
+        let head = Cell(bound.cells[0]);
+        self.tally.rules[bound.number].rises += 1;
         if rise == Rise::ToTop {
             self.top.insert(head.index());
-        } else if let Some(rises) = self.rises.get_mut(head.index()) {
+        } else if bound.rule.can_climb {
+            let rises = &mut self.rises[head.index()];
             *rises += 1;
             if *rises > self.climb_limit {
-                return Err(self.climbing(instance, head));
+                return Err(self.climbing(bound.rule.name, head));
             }
         }
         Ok(Some(head))
     }
 
     #[cold]
-    fn climbing(&mut self, instance: Instance, head: Cell) -> Stop {
-        let (rule, cell) = (self.graph.locate(instance).0.name, cell_name(self.graph, self.tables, head));
+    fn climbing(&mut self, rule: RuleName, head: Cell) -> Stop {
+        let cell = cell_name(self.graph, self.tables, head);
         let value = format!("{:?}", self.tables.value(self.graph.place(head))).into();
         self.fail(Error::KeepsClimbing { rule, cell, rises: self.rises[head.index()], value })
     }
@@ -216,7 +221,7 @@ impl<'a> Solver<'a> {
         let Tally { rules, samples, steps, .. } = &mut self.tally;
         let time = self.started.elapsed();
         if let Some(instance) = running {
-            rules[self.graph.rule_number(instance)].time += time - samples.last().map_or(Duration::ZERO, |s| s.time);
+            rules[self.graph.bound(instance).number].time += time - samples.last().map_or(Duration::ZERO, |s| s.time);
         }
         samples.push(Sample { time, firings: *steps, rises: rules.iter().map(|rule| rule.rises).sum() });
     }

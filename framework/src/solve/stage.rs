@@ -7,10 +7,11 @@ use std::time::Instant;
 use fixedbitset::FixedBitSet;
 use rayon::prelude::*;
 
+use super::graph::{Bound, Seeded};
 use super::recheck::{give_up, recheck};
 use super::solver::Tally;
 use super::{Cell, Graph, Solver};
-use crate::ground::{Grounder, Rise, Table, Tables, link};
+use crate::ground::{Grounder, Linked, Numbered, Rise, Table, Tables, link};
 use crate::rule::{Action, Rule};
 use crate::schedule::Stage;
 use crate::statistics::{LatticeStatistics, RuleStatistics, StageStatistics};
@@ -44,8 +45,11 @@ pub(crate) fn solve_stage(
         Action::Derive(_) => unreachable!("a stage holds one kind of relation"),
     };
     let grounded = stage.rules.par_iter().map(|rule| (rule, ground(rule))).collect();
-    let (mut tables, mut graph) = link(database, &stage.heads, grounded, settings.explain);
-    let mut top = seed(&mut graph, &mut tables);
+    let Numbered { mut tables, rules, bases, ranks } = link(database, &stage.heads, grounded, settings.explain);
+    let seeded = seed(&rules, &bases, ranks.len(), &mut tables);
+    let graph = Graph::new(rules, bases, &ranks, &seeded, settings.check || settings.explain);
+    let mut top = seeded.top;
+    drop(ranks);
     let ground_time = started.elapsed();
 
     let goal = goal.and_then(|(lattice, key)| {
@@ -80,26 +84,24 @@ pub(crate) fn solve_stage(
     Ok(Solved { tables: solved, system, steps: tally.steps, statistics })
 }
 
-/// Fires the instances that read nothing, and indexes those that remain of use. Returns the cells at top.
-fn seed(graph: &mut Graph, tables: &mut Tables) -> FixedBitSet {
-    let mut top = FixedBitSet::with_capacity(graph.cell_count());
-    graph.bases().iter().for_each(|&base| top.insert(base as usize));
-    let mut seeded = FixedBitSet::with_capacity(graph.cell_count());
-    for rule in graph.rules().iter().filter(|rule| rule.columns.len() == 1) {
-        for (row, &head) in rule.cells.iter().enumerate() {
-            if !top[head as usize] {
-                let rise = rule.body.fire(row, rule.row(row).at(0), rule.reads(row), tables);
-                top.set(head as usize, rise == Rise::ToTop);
-                seeded.insert(head as usize);
+/// Fires the instances that read nothing.
+fn seed(rules: &[Linked], bases: &[u32], cells: usize, tables: &mut Tables) -> Seeded {
+    let (mut top, mut written) = (FixedBitSet::with_capacity(cells), FixedBitSet::with_capacity(cells));
+    bases.iter().for_each(|&base| top.insert(base as usize));
+    for (number, rule) in rules.iter().enumerate().filter(|(_, rule)| rule.columns.len() == 1) {
+        for (row, cells) in rule.rows().enumerate() {
+            let head = cells[0] as usize;
+            if !top[head] {
+                top.set(head, Bound { number, rule, row, cells }.fire(tables) == Rise::ToTop);
+                written.insert(head);
             }
         }
     }
     let mut constant = top.clone();
-    for (table, &base) in tables.solving.iter().zip(graph.bases()) {
+    for (table, &base) in tables.solving.iter().zip(bases) {
         constant.insert_range(base as usize..(base + table.layout.first_solved) as usize);
     }
-    graph.activate(&top, &constant, &seeded);
-    top
+    Seeded { top, constant, written }
 }
 
 fn lattice_statistics(stage: &Stage, tables: &Tables, given_up: &[usize]) -> Vec<LatticeStatistics> {
@@ -117,8 +119,8 @@ fn rule_statistics(graph: &Graph, tally: &Tally) -> Vec<RuleStatistics> {
     let counted = graph.rules().iter().zip(&tally.rules).map(|(rule, counts)| RuleStatistics {
         name: rule.name,
         owner: rule.owner,
-        instances: rule.len(),
-        bytes: size_of_val(&rule.cells[..]),
+        instances: rule.len,
+        bytes: rule.len * rule.columns.len() * size_of::<u32>(),
         firings: counts.firings,
         rises: counts.rises,
         time: counts.time,

@@ -61,7 +61,7 @@ pub trait Strategy: Send + Sync {
 pub fn built_in() -> Vec<Arc<dyn Strategy>> {
     vec![
         Arc::new(Worklist::ProgramOrder),
-Arc::new(Worklist::Fifo),
+        Arc::new(Worklist::Fifo),
         Arc::new(Worklist::Lifo),
         Arc::new(Worklist::Priority),
         Arc::new(Seminaive),

@@ -60,12 +60,12 @@ fn apply(
     }
     *outcome = solver.step(instance);
     outcome.as_ref().ok()?;
-    let ((rule, row), tables) = (graph.locate(instance), solver.tables());
-    let reads = rule.reads(row);
+    let (bound, tables) = (graph.bound(instance), solver.tables());
+    let reads = bound.reads();
     // ascent has no row for a cell that has not risen; the table has its first value.
     let read = |position| risen.get(Cell(reads.cells[position])).unwrap_or_else(|| tables.value(reads.at(position)));
     let values: SmallVec<[_; 4]> = (0..reads.cells.len()).map(read).collect();
-    let mut value = rule.body.evaluate(row, Inputs::given(&values))?;
+    let mut value = bound.rule.body.evaluate(bound.row, Inputs::given(&values))?;
     drop(values);
     let place = graph.place(head);
     tables.get(place.0).store.round_up(place.1, &mut *value);

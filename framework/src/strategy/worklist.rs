@@ -26,7 +26,7 @@ impl Strategy for Worklist {
     fn name(&self) -> &str {
         match self {
             Self::ProgramOrder => "worklist",
- Self::Fifo => "worklist-fifo",
+            Self::Fifo => "worklist-fifo",
             Self::Lifo => "worklist-lifo",
             Self::Priority => "worklist-priority",
         }
@@ -35,7 +35,7 @@ impl Strategy for Worklist {
     fn summary(&self) -> &str {
         match self {
             Self::ProgramOrder => "a worklist over dense arrays, in the order of the program",
- Self::Fifo => "the same with a queue",
+            Self::Fifo => "the same with a queue",
             Self::Lifo => "the same with a stack",
             Self::Priority => "the same in reverse postorder of the dependency graph",
         }
@@ -45,8 +45,12 @@ impl Strategy for Worklist {
         match self {
             Self::Fifo => in_turn(graph, solver, VecDeque::pop_front),
             Self::Lifo => in_turn(graph, solver, VecDeque::pop_back),
-            Self::ProgramOrder => by_rank(graph, solver, &graph.in_program_order()),
-Self::Priority => by_rank(graph, solver, &reverse_postorder(graph)),
+            Self::ProgramOrder => by_rank(graph, solver, |position| Instance(position as u32), Instance::index),
+            Self::Priority => {
+                let (order, mut ranks) = (reverse_postorder(graph), vec![0_u32; graph.instance_count()]);
+                (0..).zip(&order).for_each(|(position, instance)| ranks[instance.index()] = position);
+                by_rank(graph, solver, |position| order[position], |instance| ranks[instance.index()] as usize)
+            }
         }
     }
 }
@@ -72,12 +76,16 @@ fn in_turn(
 /// next sweep, which batches the changes to a large one.
 const SHORT_WAY: usize = 2048;
 
-fn by_rank(graph: &Graph, solver: &mut Solver<'_>, order: &[Instance]) -> Result<(), Stop> {
-    let (mut rank, mut pending) = (vec![0; graph.instance_count()], Pending::new(order.len()));
-    let mut unfired = FixedBitSet::with_capacity(order.len());
-    for (position, &instance) in order.iter().enumerate() {
-        rank[instance.index()] = position as u32;
-        if graph.is_waiting(instance) { unfired.insert(position) } else { pending.insert(position) }
+fn by_rank(
+    graph: &Graph,
+    solver: &mut Solver<'_>,
+    at_rank: impl Fn(usize) -> Instance,
+    rank_of: impl Fn(Instance) -> usize,
+) -> Result<(), Stop> {
+    let count = graph.instances().len();
+    let (mut pending, mut unfired) = (Pending::new(count), FixedBitSet::with_capacity(count));
+    for position in 0..count {
+        if graph.is_waiting(at_rank(position)) { unfired.insert(position) } else { pending.insert(position) }
     }
     loop {
         let mut from = 0;
@@ -85,8 +93,8 @@ fn by_rank(graph: &Graph, solver: &mut Solver<'_>, order: &[Instance]) -> Result
             pending.remove(position);
             unfired.remove(position);
             from = position + 1;
-            for reader in solver.fire(order[position])?.map_or(&[][..], |risen| graph.readers(risen)) {
-                let woken = rank[reader.index()] as usize;
+            for &reader in solver.fire(at_rank(position))?.map_or(&[][..], |risen| graph.readers(risen)) {
+                let woken = rank_of(reader);
                 pending.insert(woken);
                 if woken < from && position - woken < SHORT_WAY {
                     from = woken;
