@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use ascribe_analyses::Options;
 use ascribe_framework::Budget;
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+use serde::{Deserialize, Serialize};
 
 use crate::{Ascribe, Error};
 
@@ -32,13 +33,20 @@ pub(super) enum Command {
     Show(Show),
     /// Print why an attribute has its value at a position, or why not
     Explain {
+        /// The module, as text or bitcode
         input: PathBuf,
         /// @f, @f:%value, @f:%block or @f:ret
         position: String,
+        /// See `list`
         attribute: String,
         #[command(flatten)]
         shared: Shared,
     },
+    /// Run every strategy on the same inputs, and compare their costs and fixpoints
+    Compare(Compare),
+    /// One run of `compare`
+    #[command(hide = true)]
+    Measure { shared_as_json: String, input: PathBuf },
     /// List the attributes, rewrites and strategies
     List,
     /// Print a script that completes this command line in a shell
@@ -48,6 +56,7 @@ pub(super) enum Command {
 /// The files of a command that writes IR.
 #[derive(Args)]
 pub(super) struct Rewriting {
+    /// The module, as text or bitcode
     pub input: PathBuf,
     /// Where to write; text if it ends in .ll [default: standard output]
     #[arg(short, long)]
@@ -59,6 +68,7 @@ pub(super) struct Rewriting {
 
 #[derive(Args)]
 pub(super) struct Show {
+    /// The module, as text or bitcode
     pub input: PathBuf,
     #[arg(long, value_enum, default_value_t = ShowFormat::Text)]
     pub format: ShowFormat,
@@ -77,7 +87,35 @@ pub(super) enum ShowFormat {
     Text,
 }
 
-#[derive(Args, Clone)]
+#[derive(Args)]
+pub(super) struct Compare {
+    /// Modules, as text or bitcode
+    #[arg(required = true, value_name = "INPUT")]
+    pub inputs: Vec<PathBuf>,
+    /// What to write
+    #[arg(long, value_enum, default_value_t = CompareFormat::Text)]
+    pub format: CompareFormat,
+    /// Only these strategies; the others are held against the first [default: all]
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    pub strategies: Option<Vec<String>>,
+    /// Run each this often, and report its fastest run
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u16).range(1..))]
+    pub runs: u16,
+    /// Where to write [default: standard output]
+    #[arg(short, long)]
+    pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub shared: Shared,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(super) enum CompareFormat {
+    Text,
+    Json,
+    Html,
+}
+
+#[derive(Args, Clone, Serialize, Deserialize)]
 #[command(next_help_heading = "Analysis")]
 pub(super) struct Shared {
     /// Run only these attributes and rewrites

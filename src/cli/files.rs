@@ -1,23 +1,35 @@
 //! Reading the input and writing outputs.
 
-use std::fs::{self, OpenOptions, Permissions};
-use std::io::{self, IsTerminal, Write};
+use std::borrow::Cow;
+use std::fs::{self, File, OpenOptions, Permissions};
+use std::io::{self, IsTerminal, Read, Write};
 use std::mem::ManuallyDrop;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use ascribe_ir::{Module, exit_on_crash};
+use ascribe_ir::{MAX_INPUT_BYTES, Module, exit_on_crash};
 
 use super::Failure;
 use super::arguments::{Rewriting, Shared};
 
-fn is_standard(path: Option<&Path>) -> bool {
+pub(super) fn is_standard(path: Option<&Path>) -> bool {
     path.is_none_or(|path| path == Path::new("-"))
+}
+
+/// What messages call an input.
+pub(super) fn name(path: &Path) -> Cow<'_, str> {
+    if is_standard(Some(path)) { "<stdin>".into() } else { path.to_string_lossy() }
+}
+
+/// Standard input as a file, which can be read more than once. One byte past the limit is enough to be refused.
+pub(super) fn spool_standard_input() -> Result<File, Failure> {
+    let copy = |mut file| io::copy(&mut io::stdin().lock().take(MAX_INPUT_BYTES + 1), &mut file).map(|_| file);
+    tempfile::tempfile().and_then(copy).map_err(|cause| Failure::new(format_args!("cannot keep <stdin>: {cause}")))
 }
 
 /// The module is never freed: the process is about to end, and LLVM takes long to take one apart.
 pub(super) fn read(path: &Path, shared: &Shared) -> Result<ManuallyDrop<Module<'static>>, Failure> {
-    let name = if is_standard(Some(path)) { "<stdin>".into() } else { path.to_string_lossy() };
+    let name = name(path);
     exit_on_crash(format!("error: {name}: LLVM cannot read this file, which is damaged or not valid IR"))?;
     let mut module =
         if is_standard(Some(path)) { Module::read(io::stdin().lock(), &name) } else { Module::open(path) }?;

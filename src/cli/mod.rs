@@ -1,6 +1,7 @@
 //! The command line, which owns all printing.
 
 mod arguments;
+mod compare;
 mod files;
 mod show;
 
@@ -54,6 +55,8 @@ impl Ascribe {
             Command::Explain { input, position, attribute, shared } => {
                 explain(self, &input, &position, &attribute, &shared)
             }
+            Command::Compare(arguments) => compare::compare(self, &arguments),
+            Command::Measure { shared_as_json, input } => compare::measure(self, &shared_as_json, &input),
             Command::List => files::write(None, list(&self).as_bytes()),
             Command::Completions { shell } => completions(shell),
         };

@@ -1,8 +1,10 @@
 //! Facts and explanations for people.
 
 mod annotate;
+pub(crate) mod compare;
 mod explain;
 mod names;
+mod page;
 mod text;
 
 pub(crate) use annotate::annotate;
