@@ -60,6 +60,7 @@ pub enum Origin<'a> {
 }
 
 /// One rule instance, evaluated on the final values.
+#[derive(Clone)]
 #[non_exhaustive]
 pub struct Step<'a> {
     /// The rule.
@@ -68,6 +69,8 @@ pub struct Step<'a> {
     pub gives: Option<String>,
     /// Whether that is top.
     pub gives_top: bool,
+    /// Whether that is the cell's whole value, so that this instance alone accounts for it.
+    pub gives_all: bool,
     /// Whether that is more than bottom.
     pub raises: bool,
     /// Its guards that were solved with it.
@@ -84,6 +87,8 @@ pub struct Link<'a> {
     /// The rule by which the next cell spoils it, or by which the last is spoiled. `None` for a meet, and for a last
     /// cell that is uncovered or that no single rule spoils, such as a set that overflowed.
     pub rule: Option<RuleName>,
+    /// The instance of that rule.
+    pub step: Option<Step<'a>>,
 }
 
 impl<'a> CellView<'a> {
@@ -111,11 +116,18 @@ impl<'a> CellView<'a> {
         self.held().at_top()
     }
 
+    /// Whether nothing has raised the value.
+    pub fn is_bottom(self) -> bool {
+        self.held().at_bottom()
+    }
+
     /// One step of the derivation.
     pub fn origin(self) -> Origin<'a> {
         let (layout, slot) = (&self.table.layout, self.slot());
         if slot == TOP {
-            return Origin::Uncovered;
+            let earlier = self.table.earlier.as_deref().map(|table| Self { table, place: Place::Cell, ..self });
+            let covered = earlier.filter(|earlier| self.place == Place::Cell && earlier.slot() != TOP);
+            return covered.map_or(Origin::Uncovered, |earlier| Origin::Meet(vec![earlier]));
         }
         if slot < layout.first_solved {
             return match (self.table.known_by[slot as usize], &self.table.earlier) {
@@ -132,32 +144,48 @@ impl<'a> CellView<'a> {
         explainer.map_or(Origin::NotKept, |explainer| Origin::Join(self.steps(explainer)))
     }
 
-    /// For a cell at top, the shortest chain of cells from it to one that was spoiled at the source.
+    /// The shortest chain of cells from this one to where its value arises: for a cell at top, to one that was spoiled
+    /// at the source.
     pub fn why_not(self) -> Vec<Link<'a>> {
+        self.why_not_among(|_| true)
+    }
+
+    /// The same, through `suspects` only.
+    pub fn why_not_among(self, suspects: impl Fn(Self) -> bool) -> Vec<Link<'a>> {
+        let link = |cell, step: Option<Step<'a>>| Link { cell, rule: step.as_ref().map(|step| step.rule), step };
         let (mut came_from, mut seen) = (HashMap::new(), HashSet::<Self>::from([self]));
-        let (mut queue, mut last) = (VecDeque::from([self]), Link { cell: self, rule: None });
+        let (mut queue, mut last) = (VecDeque::from([self]), link(self, None));
         'search: while let Some(cell) = queue.pop_front() {
-            last = Link { cell, rule: None };
-            let causes = match cell.origin() {
+            let mut causes = Vec::new();
+            match cell.origin() {
                 // The lattice's own channel is listed first, and is the one whose failure people ask about.
-                Origin::Meet(parts) => vec![(None, parts.into_iter().take(1).collect())],
-                Origin::Join(steps) => steps
-                    .into_iter()
-                    .filter(|step| step.gives_top)
-                    .map(|step| (Some(step.rule), step.culprits(cell)))
-                    .collect(),
-                _ => Vec::new(),
-            };
+                Origin::Meet(parts) => {
+                    let whole = parts.into_iter().find(|part| part.held().equals(cell.held()));
+                    causes.extend(whole.map(|part| (None, vec![part])));
+                }
+                Origin::Join(steps) => {
+                    // If the cells only blame each other, the chain ends where a lesser value enters their cycle.
+                    if steps.iter().any(|step| step.raises && !step.gives_all) {
+                        last = link(cell, None);
+                    }
+                    for step in steps.into_iter().filter(|step| step.gives_all) {
+                        let culprits = step.culprits(cell, &suspects);
+                        causes.push((Some(step), culprits));
+                    }
+                }
+                _ => {}
+            }
             if causes.is_empty() {
+                last = link(cell, None);
                 break;
             }
-            for (rule, culprits) in causes {
-                if Vec::is_empty(&culprits) {
-                    last.rule = rule;
+            for (step, culprits) in causes {
+                if culprits.is_empty() {
+                    last = link(cell, step);
                     break 'search;
                 }
                 for culprit in culprits.into_iter().filter(|&culprit| seen.insert(culprit)) {
-                    came_from.insert(culprit, Link { cell, rule });
+                    came_from.insert(culprit, link(cell, step.clone()));
                     queue.push_back(culprit);
                 }
             }
@@ -197,6 +225,7 @@ impl<'a> CellView<'a> {
             Step {
                 rule: rule.name,
                 gives_top: gives.as_ref().is_some_and(|value| value.at_top()),
+                gives_all: gives.as_ref().is_some_and(|value| value.equals(self.held())),
                 raises: gives.as_ref().is_some_and(|value| !value.at_bottom()),
                 gives: gives.map(|value| format!("{value:?}")),
                 guards: inputs.by_ref().take(rule.guards).collect(),
@@ -208,10 +237,18 @@ impl<'a> CellView<'a> {
 }
 
 impl<'a> Step<'a> {
-    /// The inputs to blame for a top. Another lattice's guard only says that the rule applies, so it is passed over.
-    fn culprits(self, head: CellView<'a>) -> Vec<CellView<'a>> {
-        let guards = self.guards.into_iter().filter(|guard| guard.table.node.id == head.table.node.id);
-        guards.chain(self.reads.into_iter().filter(|read| read.is_top())).collect()
+    /// The inputs among `suspects` to blame for what it gives to `head`: those of the same lattice that hold as much,
+    /// or else those at top. Another lattice's guard only says that the rule applies, so it is passed over.
+    pub fn culprits(&self, head: CellView<'a>, suspects: impl Fn(CellView<'a>) -> bool) -> Vec<CellView<'a>> {
+        let holds_as_much =
+            |input: &CellView<'_>| input.table.node.id == head.table.node.id && head.held().below(input.held());
+        let inputs = self.guards.iter().chain(&self.reads).copied();
+        let alike: Vec<_> = inputs.filter(|input| holds_as_much(input) && suspects(*input)).collect();
+        if alike.is_empty() {
+            self.reads.iter().copied().filter(|&read| read.is_top() && suspects(read)).collect()
+        } else {
+            alike
+        }
     }
 }
 

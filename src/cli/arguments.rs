@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use ascribe_analyses::Options;
 use ascribe_framework::Budget;
-use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+use clap::{ArgAction, Args, Parser, Subcommand, ValueEnum, value_parser};
 use serde::{Deserialize, Serialize};
 
 use crate::{Ascribe, Error};
@@ -70,11 +70,15 @@ pub(super) struct Rewriting {
 pub(super) struct Show {
     /// The module, as text or bitcode
     pub input: PathBuf,
+    /// What to write
     #[arg(long, value_enum, default_value_t = ShowFormat::Text)]
     pub format: ShowFormat,
     /// Only this function
     #[arg(long, value_name = "NAME")]
     pub function: Option<String>,
+    /// With `--format dot`, draw what this cell depends on instead of the control flow
+    #[arg(long, num_args = 2, value_names = ["POSITION", "ATTRIBUTE"], conflicts_with = "function", action = ArgAction::Set)]
+    pub cell: Option<Vec<String>>,
     /// Where to write [default: standard output]
     #[arg(short, long)]
     pub output: Option<PathBuf>,
@@ -85,6 +89,9 @@ pub(super) struct Show {
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub(super) enum ShowFormat {
     Text,
+    Json,
+    Dot,
+    Html,
 }
 
 #[derive(Args)]

@@ -2,19 +2,34 @@
 
 use super::arguments::{Show, ShowFormat};
 use super::{Failure, files, warn_of_budget};
-use crate::{Ascribe, report};
+use crate::Ascribe;
+use crate::report::{self, Explainer, dot};
 
 pub(super) fn show(ascribe: Ascribe, arguments: &Show) -> Result<(), Failure> {
-    let ascribe = arguments.shared.configure(ascribe)?;
+    if arguments.cell.is_some() && arguments.format != ShowFormat::Dot {
+        return Err(Failure("--cell needs `--format dot`; `ascribe explain` prints the same as text".to_owned(), 2));
+    }
+    let explains = arguments.cell.is_some() || arguments.format == ShowFormat::Html;
+    let ascribe = arguments.shared.configure(ascribe)?.explanations(explains);
     let mut module = files::read(&arguments.input, &arguments.shared)?;
     let analysis = ascribe.analyze(&mut module)?;
     warn_of_budget(&analysis.statistics);
-    let listing = module.listing(analysis.ir())?;
-    let only =
-        arguments.function.as_ref().map(|name| report::find_function(analysis.ir(), &listing, name)).transpose()?;
-    let lines = report::annotate(&analysis, &listing, only);
-    let rendered = match arguments.format {
-        ShowFormat::Text => report::text(&lines, &listing),
+    let (ir, listing) = (analysis.ir(), &module.listing(analysis.ir())?);
+    let explainer = Explainer { analysis: &analysis, listing };
+    let rendered = if let Some([position, attribute]) = arguments.cell.as_deref() {
+        dot::dependencies(&explainer, explainer.cell(report::find_position(ir, listing, position)?, attribute)?)
+    } else {
+        let only = arguments.function.as_ref().map(|name| report::find_function(ir, listing, name)).transpose()?;
+        if let Some(function) = only.filter(|&function| !ir[function].has_body()) {
+            return Err(Failure(format!("{} is only declared here", listing.function_name(ir, function)), 2));
+        }
+        let lines = report::annotate(&analysis, listing, only);
+        match arguments.format {
+            ShowFormat::Text => report::text(&lines, listing),
+            ShowFormat::Json => report::json(module.name(), &analysis, listing, &lines),
+            ShowFormat::Dot => dot::control_flow(&analysis, listing, &lines),
+            ShowFormat::Html => report::viewer(module.name(), &explainer, &lines),
+        }
     };
     files::write(arguments.output.as_deref(), rendered.as_bytes())
 }

@@ -30,6 +30,53 @@ pub(crate) struct AnnotatedLine<'a> {
     pub refined: Vec<Refined>,
 }
 
+impl Note {
+    /// All facts on one line. A range adds nothing for a reader who has the set.
+    pub fn summary(&self) -> String {
+        let has_set = self.facts.iter().any(|(attribute, _)| *attribute == "potential-values");
+        let worth_saying = self.facts.iter().filter(|(attribute, _)| !(has_set && *attribute == "range"));
+        worth_saying.map(|(_, fact)| &fact[..]).collect::<Vec<_>>().join(" ")
+    }
+}
+
+impl AnnotatedLine<'_> {
+    /// The facts of all its positions on one line.
+    pub fn summary(&self) -> String {
+        let with_subject = |note: &Note| match &note.subject[..] {
+            "" => note.summary(),
+            subject => format!("{subject}: {}", note.summary()),
+        };
+        self.notes.iter().filter(|note| !note.facts.is_empty()).map(with_subject).collect::<Vec<_>>().join("; ")
+    }
+
+    pub fn is_dead(&self) -> bool {
+        let own = self.notes.first().map_or(&[][..], |note| &note.facts);
+        own.iter().any(|(attribute, fact)| *attribute == "liveness" && fact == "dead")
+    }
+
+    /// Its own notes, then those of its copies and merges with their definitions.
+    pub fn all_notes(&self) -> impl Iterator<Item = (&Note, Option<&str>)> {
+        let refined = self.refined.iter().map(|refined| (&refined.note, Some(&refined.definition[..])));
+        self.notes.iter().map(|note| (note, None)).chain(refined)
+    }
+}
+
+impl Refined {
+    pub fn summary(&self) -> String {
+        let separator = if self.note.facts.is_empty() { "" } else { ": " };
+        format!("{} = {}{separator}{}", self.note.subject, self.definition, self.note.summary())
+    }
+}
+
+/// The lines of each function that has a body.
+pub(super) fn by_function<'a, 'b>(
+    ir: &Ir,
+    lines: &'a [AnnotatedLine<'b>],
+) -> impl Iterator<Item = (Func, &'a [AnnotatedLine<'b>])> {
+    let groups = lines.chunk_by(|a, b| function_of(ir, a.line) == function_of(ir, b.line));
+    groups.filter_map(|lines| Some((function_of(ir, lines[0].line)?, lines)))
+}
+
 /// All lines of the module, or those of one function.
 pub(crate) fn annotate<'a>(analysis: &Analysis, listing: &'a Listing, only: Option<Func>) -> Vec<AnnotatedLine<'a>> {
     let ir = analysis.ir();
@@ -51,7 +98,7 @@ pub(crate) fn annotate<'a>(analysis: &Analysis, listing: &'a Listing, only: Opti
         .collect()
 }
 
-pub(super) fn function_of(ir: &Ir, line: Line) -> Option<Func> {
+fn function_of(ir: &Ir, line: Line) -> Option<Func> {
     match line {
         Line::Function(function) | Line::Within(function) => Some(function),
         Line::Label(block) => Some(ir[block].function),
@@ -85,6 +132,7 @@ fn notes(analysis: &Analysis, listing: &Listing, line: Line) -> Vec<Note> {
         }
         Line::Instruction(value) => {
             notes.push(own(ir.position(value)));
+            name_dead_edges(analysis, listing, value, &mut notes[0]);
             if let Kind::Call(call) = ir[value].kind {
                 notes.push(note(analysis, Position::CallSite(call), "call".to_owned()));
                 let variable = (0..).zip(ir.arguments(call)).filter(|&(_, &argument)| ir.constant(argument).is_none());
@@ -96,6 +144,18 @@ fn notes(analysis: &Analysis, listing: &Listing, line: Line) -> Vec<Note> {
         _ => {}
     }
     notes
+}
+
+/// Liveness knows no labels, so it numbers a terminator's dead edges.
+fn name_dead_edges(analysis: &Analysis, listing: &Listing, instruction: Val, note: &mut Note) {
+    let ir = analysis.ir();
+    let block = &ir[ir[instruction].block];
+    if instruction == block.terminator() && analysis.is_enabled("liveness") {
+        let dead = block.edges().filter(|&edge| !analysis.is_live(ir[edge].at));
+        let labels: Vec<_> = dead.map(|edge| listing.label(ir[edge].to)).collect();
+        note.facts.retain(|(attribute, _)| *attribute != "liveness");
+        note.facts.extend((!labels.is_empty()).then(|| ("liveness", format!("never goes to {}", labels.join(", ")))));
+    }
 }
 
 /// The line after which a copy or a merge starts to hold, and its definition in words.

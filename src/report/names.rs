@@ -28,6 +28,24 @@ pub(crate) fn key_name(ir: &Ir, listing: &Listing, key: AnyKey) -> String {
     }
 }
 
+/// A position as `explain` takes it. An argument of a call goes by the call, and a call without a result by its text.
+pub(super) fn position_name(ir: &Ir, listing: &Listing, position: Position) -> String {
+    match position {
+        Position::Function(function) => listing.function_name(ir, function),
+        Position::Block(block) => key_name(ir, listing, AnyKey::new(block)),
+        Position::CallSite(call) | Position::CallSiteArgument(call, _) => listing.full_name(ir, ir[call].value),
+        _ => ir.value_at(position).map(|value| listing.full_name(ir, value)).unwrap_or_default(),
+    }
+}
+
+/// A Rust or C++ function's name as its source has it.
+pub(super) fn demangled(ir: &Ir, function: Func) -> Option<String> {
+    let name = ir.name(function);
+    let as_rust = rustc_demangle::try_demangle(name).ok().map(|name| format!("{name:#}"));
+    // Without the prefix, a name such as `f` would be read as a type.
+    as_rust.or_else(|| cpp_demangle::Symbol::new(name).ok().filter(|_| name.starts_with("_Z"))?.demangle().ok())
+}
+
 pub(super) fn site_of(key: AnyKey) -> Option<Site> {
     key.downcast().or_else(|| key.downcast::<Func>().map(Site::from)).or_else(|| key.downcast::<Call>().map(Site::from))
 }
@@ -43,11 +61,15 @@ fn function_at(ir: &Ir, place: Place) -> Option<Func> {
     }
 }
 
-/// Takes the name with or without its `@` and quotes.
+/// Takes the name with or without its `@` and quotes, or demangled if no other function shares that.
 pub(crate) fn find_function(ir: &Ir, listing: &Listing, name: &str) -> Result<Func, Error> {
     let bare = name.strip_prefix('@').unwrap_or(name);
     let spelled = |function| listing.function_name(ir, function);
     let found = ir.function_named(bare).or_else(|| ir.functions().find(|&function| spelled(function)[1..] == *bare));
+    let found = found.or_else(|| {
+        let mut namesakes = ir.functions().filter(|&function| demangled(ir, function).as_deref() == Some(bare));
+        namesakes.next().filter(|_| namesakes.next().is_none())
+    });
     found.ok_or_else(|| Error::unknown("function", &format!("@{bare}"), ir.functions().map(spelled)))
 }
 
@@ -56,10 +78,10 @@ pub(crate) fn find_position(ir: &Ir, listing: &Listing, name: &str) -> Result<Po
         return Ok(Position::Function(function));
     }
     // A quoted name may have colons of its own.
-    let split = name.find(":%").or_else(|| name.rfind(':'));
+    let split = name.find(":%").or_else(|| name.find(":`")).or_else(|| name.rfind(':'));
     let (function, local) = split.map_or((name, ""), |colon| (&name[..colon], &name[colon + 1..]));
     let function = find_function(ir, listing, function)?;
-    let has_name = |value: &Val| ir[*value].ty != ascribe_ir::Type::Void;
+    let has_name = |value: &Val| ir[*value].ty != ascribe_ir::Type::Void || local.starts_with('`');
     let copies = ir.values().filter(|&value| {
         ir.function_of(value) == Some(function) && matches!(ir[value].kind, Kind::Copy(_) | Kind::Merge(_))
     });
