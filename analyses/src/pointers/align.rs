@@ -102,7 +102,8 @@ impl AbstractAttribute for Align {
     type Shown = alignment;
 
     fn manifest(facts: &Facts, edits: &mut Edits<'_>) {
-        edits.annotate::<alignment>(|found| (!found.is_top()).then_some(Attribute::Align(found.0)));
+        // LLVM's bitcode reader drops an alignment of 2^32.
+        edits.annotate::<alignment>(|found| (!found.is_top()).then_some(Attribute::Align(found.0.min(31))));
         let (ir, alignment) = (facts.ir(), facts.cells::<alignment>());
         for &(value, function, pointer, _, access, at) in facts.rows::<memory_access>() {
             let found = alignment[pointer];

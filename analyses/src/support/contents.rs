@@ -135,6 +135,12 @@ struct Fields<'a> {
 /// The accesses to each field, in a fixed order.
 type ByField = Vec<(Field, Vec<Val>)>;
 
+/// Each field that is read is compared with each that is written, and a store with a variable index feeds them all.
+fn is_affordable(stores: &ByField, read: &ByField) -> bool {
+    let scattered = stores.iter().filter(|(field, _)| field.place.stride != 0).map(|(_, all)| all.len());
+    stores.len() <= MAX_FIELDS && scattered.sum::<usize>().min(read.len()) <= MAX_FIELDS
+}
+
 impl<'a> Fields<'a> {
     fn new(ir: &'a Ir, tracked: &[(Val,)], uses: &[(Val, Val)]) -> Self {
         let mut handed_on = HashMap::<_, Vec<_>>::new();
@@ -161,7 +167,7 @@ impl<'a> Fields<'a> {
                 fields[number].1.push(instruction);
             }
         }
-        for [stores, read] in objects.values().filter(|[stores, _]| stores.len() <= MAX_FIELDS) {
+        for [stores, read] in objects.values().filter(|[stores, read]| is_affordable(stores, read)) {
             for (field, readers) in read {
                 // A load that reads nothing else lends its value to the field, so that no other is blurred into it.
                 let lender = readers.iter().min_by_key(|load| loads[load].0).map(|&load| ir[load].kind);
