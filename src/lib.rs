@@ -55,3 +55,11 @@ pub mod prelude {
 
     pub use crate::{Ascribe, Module};
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/tutorial.md")]
+mod tutorial {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/embedding.md")]
+mod embedding {}

@@ -297,3 +297,23 @@ fn note_call(ir: &Ir, call: Call, demands: &mut Demands) {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use ascribe_framework::laws::proptest::collection::vec;
+    use ascribe_framework::laws::proptest::prelude::{Strategy, any};
+    use ascribe_framework::laws::{Violation, check_lattice};
+
+    use super::*;
+
+    #[test]
+    fn demands_obey_the_laws() -> Result<(), Violation> {
+        check_lattice(vec((0..3_u32, any::<bool>(), 0..3_u8, 0..3_u64), 0..6).prop_map(|uses| {
+            let mut demands = Demands::top();
+            for (argument, nonnull, align, bytes) in uses {
+                demands.add(Val::from_index(argument), Demand { nonnull, align, bytes });
+            }
+            demands
+        }))
+    }
+}
