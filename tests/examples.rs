@@ -25,7 +25,8 @@ fn the_demo_loses_its_panic() {
 
 #[test]
 fn congruence_removes_a_branch_that_the_built_in_attributes_keep() {
-    let rings = |flags| example("congruence", &format!("opt -S examples/congruence.ll {flags}")).contains("call void @alarm");
+    let rings =
+        |flags| example("congruence", &format!("opt -S examples/congruence.ll {flags}")).contains("call void @alarm");
     assert!(rings("--skip congruence"));
     assert!(!rings("--check"));
 }

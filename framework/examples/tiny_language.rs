@@ -53,7 +53,8 @@ fn execute(statement: Statement, state: &Variables) -> Variables {
 }
 
 fn main() -> Result<(), Error> {
-    let source = [Set('x', 7), Set('d', 0), JumpIfZero('d', 4), Set('d', 1), Add('x', 'd'), Read('n'), JumpIfZero('n', 2)];
+    let source =
+        [Set('x', 7), Set('d', 0), JumpIfZero('d', 4), Set('d', 1), Add('x', 'd'), Read('n'), JumpIfZero('n', 2)];
     let mut database = Database::default();
     database.insert::<line>((0..).zip(source).collect());
     let solution = Program::default().with::<Constants>("constants").solve(&database, &Settings::default())?;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Instant;
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
 
@@ -52,7 +52,8 @@ impl Program {
         self.blocks.push(Block { name, rules, skipped: false });
     }
 
-    /// Switches off the blocks with this name. To other rules, their cells then read as their known bounds.
+    /// Switches off the blocks with this name. To other rules, their cells then read as their known bounds. What
+    /// they include still runs if another block includes or reads it.
     pub fn skip(&mut self, name: &str) {
         self.blocks.iter_mut().for_each(|block| block.skipped |= block.name == name);
     }
@@ -80,34 +81,54 @@ impl Program {
 
     /// All rules, and the relations that have to be computed.
     fn gather(&self, asked: Option<Node>) -> (Vec<Rule>, Vec<Node>) {
-        let (mut rules, mut roots, mut present) = (Vec::new(), Vec::new(), HashSet::new());
-        let mut take_in = |block: Block, rules: &mut Vec<Rule>, roots: &mut Vec<Node>| {
-            if present.contains(&block.rules.id) {
-                return;
+        let mut blocks: Vec<_> = self.blocks.iter().map(|&block| (block, (block.rules.rules)())).collect();
+        loop {
+            let (rules, mut roots) = select(&blocks);
+            roots.extend(asked);
+            let needed = with_all_that_they_read(roots, &rules);
+            let running = blocks.iter().filter(|(block, _)| !block.skipped).flat_map(|(_, rules)| rules);
+            let mut present: HashSet<_> = running.filter_map(|rule| rule.block).collect();
+            present.extend(blocks.iter().map(|(block, _)| block.rules.id));
+            let count = blocks.len();
+            for home in needed.iter().filter_map(|node| (node.home)()).filter(|home| present.insert(home.id)) {
+                blocks.push((Block { name: "support", rules: home, skipped: false }, (home.rules)()));
             }
-            let fresh: Vec<_> = (block.rules.rules)();
-            let blocks: Vec<_> = fresh.iter().filter_map(|rule| rule.block).chain([block.rules.id]).collect();
-            for rule in fresh.into_iter().filter(|rule| rule.block.is_none_or(|id| !present.contains(&id))) {
-                roots.extend((!block.skipped).then_some(rule.head));
-                rules.extend((!block.skipped || rule.states_fact()).then_some(Rule { owner: block.name, ..rule }));
-            }
-            present.extend(blocks);
-        };
-        self.blocks.iter().for_each(|&block| take_in(block, &mut rules, &mut roots));
-        roots.extend(asked);
-        let (mut next, mut seen) = (0, HashSet::<TypeId>::new());
-        while let Some(&node) = roots.get(next) {
-            next += 1;
-            if seen.insert(node.id) {
-                if let Some(home) = (node.home)() {
-                    take_in(Block { name: "support", rules: home, skipped: false }, &mut rules, &mut roots);
-                }
-                let writers = rules.iter().filter(|rule| rule.head.id == node.id);
-                roots.extend(writers.flat_map(|rule| &rule.reads).map(|read| read.on));
+            if blocks.len() == count {
+                return (rules, needed);
             }
         }
-        (rules, roots)
     }
+}
+
+/// Each rule once, and the heads of those that are switched on. A block that several include runs if any of them does.
+fn select(blocks: &[(Block, Vec<Rule>)]) -> (Vec<Rule>, Vec<Node>) {
+    let mut owners = HashMap::new();
+    for (position, (block, rules)) in blocks.iter().enumerate() {
+        for rule in rules {
+            let claim = (block.skipped, rule.block != Some(block.rules.id), position);
+            let best = owners.entry(rule.block).or_insert(claim);
+            *best = claim.min(*best);
+        }
+    }
+    let (mut selected, mut heads) = (Vec::new(), Vec::new());
+    for (position, (block, rules)) in blocks.iter().enumerate() {
+        for rule in rules.iter().filter(|rule| owners[&rule.block].2 == position) {
+            heads.extend((!block.skipped).then_some(rule.head));
+            selected.extend((!block.skipped || rule.states_fact()).then(|| Rule { owner: block.name, ..rule.clone() }));
+        }
+    }
+    (selected, heads)
+}
+
+fn with_all_that_they_read(mut nodes: Vec<Node>, rules: &[Rule]) -> Vec<Node> {
+    let (mut next, mut seen) = (0, HashSet::new());
+    nodes.retain(|node| seen.insert(node.id));
+    while let Some(&node) = nodes.get(next) {
+        next += 1;
+        let reads = rules.iter().filter(|rule| rule.head.id == node.id).flat_map(|rule| &rule.reads);
+        nodes.extend(reads.map(|read| read.on).filter(|read| seen.insert(read.id)));
+    }
+    nodes
 }
 
 fn run(

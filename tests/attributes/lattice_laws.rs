@@ -68,7 +68,12 @@ fn transfer_functions() -> Result<(), Violation> {
         let operation = Operation { op, flags, input: Scalar::Int(8), output: Scalar::Int(8) };
         let bytes = || prop_oneof![0..9_u8, any::<u8>()];
         let concrete = |[a, b]: [&u8; 2]| concrete(*a, *b);
-        check_transfer(bytes(), set_of, |sets| PotentialValues::apply(&Options::default(), &operation, sets), concrete)?;
+        check_transfer(
+            bytes(),
+            set_of,
+            |sets| PotentialValues::apply(&Options::default(), &operation, sets),
+            concrete,
+        )?;
         check_transfer(bytes(), |n| Range::constant(&byte(n)), |ranges| Range::apply(&operation, &ranges), concrete)?;
     }
     Ok(())

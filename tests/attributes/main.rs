@@ -6,6 +6,7 @@ mod common;
 mod align;
 mod captures;
 mod contents;
+mod deep_programs;
 mod dereferenceable;
 mod effects;
 mod lattice_laws;

@@ -17,7 +17,8 @@ fn the_combinators_obey_them() -> Result<(), Violation> {
     check_lattice((0..12_u8).prop_map(|n| BoundedSet::from_iter([n])))?;
     check_lattice((0..5_u8).prop_map(|n| BoundedSet::with_limit(2, [n])))?;
     check_lattice((0..6_u8).prop_map(|n| Powerset::from_iter([n])))?;
-    let bits = |(n, all_but): (u32, bool)| if all_but { BitSet::top().without(n * 40) } else { BitSet::from_iter([n * 40]) };
+    let bits =
+        |(n, all_but): (u32, bool)| if all_but { BitSet::top().without(n * 40) } else { BitSet::from_iter([n * 40]) };
     check_lattice((0..6_u32, any::<bool>()).prop_map(bits))?;
     check_lattice((flat(), any::<bool>()))?;
     check_lattice((flat(), any::<bool>(), any::<u8>().prop_map(Max)))?;

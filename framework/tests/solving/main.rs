@@ -1,5 +1,6 @@
 //! The framework alone: strategies, stages, budgets, faults and laws.
 
+mod blocks;
 mod budgets;
 mod chains;
 mod compile_errors;

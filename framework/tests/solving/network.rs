@@ -168,7 +168,8 @@ impl Network {
             let gates = gates(&levels);
             let flowing = self.pipes.iter().filter(|row| gates[row.2 as usize]);
             let piped = flowing.map(|&(from, to, _, gain)| (to, levels[from as usize] + gain));
-            for (t, height) in piped.chain(self.springs.iter().copied()) {
+            // A cell whose bound is bottom is not solved, which shows through `.own`.
+            for (t, height) in piped.chain(self.springs.iter().copied()).filter(|&(t, _)| bounds[t as usize] > 0) {
                 let step = self.marks.iter().find(|row| row.0 == t).map_or(1, |row| row.1);
                 next[t as usize] = next[t as usize].max(height.next_multiple_of(step).min(FULL));
             }
