@@ -22,6 +22,7 @@
 mod analysis;
 mod cli;
 mod error;
+mod instrument;
 mod pipeline;
 mod report;
 mod statistics;
@@ -35,6 +36,7 @@ pub use ascribe_framework::rules;
 pub use ascribe_ir as ir;
 pub use ascribe_ir::Module;
 pub use error::Error;
+pub use instrument::Coverage;
 pub use pipeline::Ascribe;
 pub use statistics::{AttributeStatistics, Statistics};
 
@@ -46,12 +48,12 @@ pub mod prelude {
     };
     pub use ascribe_analyses::values::potential::{PotentialValues, values};
     pub use ascribe_analyses::values::range::range;
-    pub use ascribe_analyses::{AbstractAttribute, Edits, Facts, Options};
+    pub use ascribe_analyses::{AbstractAttribute, Checks, Edits, Facts, Options};
     pub use ascribe_arith::{Int, Op, Operation, Predicate, Range};
     pub use ascribe_framework::lattice::{BitSet, BoundedSet, Dual, Flat, Map, Max, Powerset};
     pub use ascribe_framework::{Lattice, Widen, rules};
     pub use ascribe_ir::facts::*;
-    pub use ascribe_ir::{Attribute, Block, Call, Edit, Func, Ir, Kind, Point, Position, Site, Type, Val};
+    pub use ascribe_ir::{Attribute, Block, Call, Edit, Func, Ir, Kind, Point, Position, Site, Term, Type, Val};
 
     pub use crate::{Ascribe, Module};
 }

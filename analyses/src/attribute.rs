@@ -3,7 +3,7 @@
 use ascribe_framework::{AnyKey, Key, Lattice, LatticeRelation, RuleSet, Rules};
 use ascribe_ir::{Block, Call, Func, Ir, Kind, Point, Position, Site, Val};
 
-use crate::{Edits, Facts};
+use crate::{Checks, Edits, Facts};
 
 /// A block of rules with a name, a lattice that people look at, and edits that follow from it.
 pub trait AbstractAttribute: Rules {
@@ -22,6 +22,11 @@ pub trait AbstractAttribute: Rules {
     /// Turns the solved facts into edits.
     fn manifest(facts: &Facts, edits: &mut Edits<'_>) {
         let _ = (facts, edits);
+    }
+
+    /// Says how `instrument` checks the facts in a running program.
+    fn checks(facts: &Facts, checks: &mut Checks<'_>) {
+        let _ = (facts, checks);
     }
 
     /// What `show` prints at a position. By default, the cell unless it is top.
@@ -48,6 +53,7 @@ pub struct AttributeInfo {
     pub is_rewrite: bool,
     pub rules: RuleSet,
     pub manifest: fn(&Facts, &mut Edits<'_>),
+    pub checks: fn(&Facts, &mut Checks<'_>),
     pub describe: fn(&Facts, Position) -> Option<String>,
     pub cell: fn(&Ir, Position) -> Option<(&'static str, AnyKey)>,
 }
@@ -62,6 +68,7 @@ impl AttributeInfo {
             is_rewrite: A::IS_REWRITE,
             rules: RuleSet::of::<A>(),
             manifest: A::manifest,
+            checks: A::checks,
             describe: A::describe,
             cell: A::cell,
         }

@@ -4,10 +4,12 @@
 //! that they share.
 
 mod attribute;
+mod checks;
 mod edits;
 pub mod effects;
 mod facts;
 pub mod liveness;
+mod observable;
 mod options;
 pub mod pointers;
 mod rewrites;
@@ -16,6 +18,7 @@ mod undefined_behavior;
 pub mod values;
 
 pub use attribute::{AbstractAttribute, AttributeInfo, Located};
+pub use checks::Checks;
 pub use edits::Edits;
 pub use facts::Facts;
 pub use options::Options;

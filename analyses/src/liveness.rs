@@ -1,15 +1,16 @@
 //! `liveness`: which functions, blocks and edges may be reached.
 
+use ascribe_arith::Int;
 use ascribe_framework::rules;
 use ascribe_ir::facts::*;
-use ascribe_ir::{Edit, Ir, Kind, Point, Position};
+use ascribe_ir::{Edit, Ir, Kind, Point, Position, Probe, Term, Val};
 
 use crate::effects::noreturn::may_return;
 use crate::effects::nounwind::may_unwind;
 use crate::support::{Needs, closed, indirect_target, needed, target};
 use crate::values::noundef::{Undefined, undefined};
 use crate::values::potential::values;
-use crate::{AbstractAttribute, Edits, Facts, Located};
+use crate::{AbstractAttribute, Checks, Edits, Facts, Located};
 
 rules! {
     /// Removes dead code and unused instructions, and folds the branches and switches that are decided.
@@ -47,6 +48,20 @@ rules! {
     live[ir[edge].at] <-- call(c, _, at), if let Some(edge) = ir[c].unwind, live[at], may_unwind[c];
 }
 
+/// The condition on the operand of a branch or a switch.
+fn takes_a_live_edge(facts: &Facts, terminator: Val) -> Term {
+    let (ir, truths) = (facts.ir(), [false, true].map(Int::from_bool));
+    let is_live = |case: &&Int| facts.is_live(ir[ir.taken(terminator, case)].at);
+    let cases: Vec<_> = match ir[terminator].kind {
+        Kind::Branch => truths.iter().collect(),
+        _ => ir.cases(terminator).iter().map(|(case, _)| case).collect(),
+    };
+    let is_one_of = |cases: Vec<&Int>| Term::any(cases.into_iter().map(|case| Term::value().equals(case.clone())));
+    let (live, dead) = cases.into_iter().partition(is_live);
+    let default = ir[ir[terminator].block].edges().next().is_some_and(|edge| facts.is_live(ir[edge].at));
+    if default { is_one_of(dead).equals(0) } else { is_one_of(live) }
+}
+
 impl AbstractAttribute for Liveness {
     const NAME: &'static str = "liveness";
     const SUMMARY: &'static str = "functions, blocks and edges that are never reached, and results that are never used";
@@ -76,6 +91,26 @@ impl AbstractAttribute for Liveness {
                 next.into_iter().for_each(|next| edits.push(Edit::Unreachable(next)));
             } else if !needed[value] {
                 edits.push(Edit::EraseIfUnused(value));
+            }
+        }
+    }
+
+    fn checks(facts: &Facts, checks: &mut Checks<'_>) {
+        let ir = facts.ir();
+        let bodies = ir.functions().filter(|&function| ir[function].editable);
+        for block in bodies.flat_map(|function| ir[function].blocks()).filter(|&block| ir[block].reachable) {
+            let (position, terminator) = (Position::Block(block), ir[block].terminator());
+            match ir[block].instructions().find(|&value| !facts.executes(value)) {
+                Some(first) if !facts.is_live(ir[block].entry) => checks.never(position, "never entered", [first]),
+                Some(next) => checks.never(position, "never left, as a call in it does not return", [next]),
+                None if ir[block].edges().all(|edge| facts.is_live(ir[edge].at)) => {}
+                // The ends of an invoke's dead edges are blocks that are never entered, or that others enter too.
+                None if matches!(ir[terminator].kind, Kind::Call(_)) => {}
+                None => {
+                    let (value, condition) = (ir.operands(terminator)[0], takes_a_live_edge(facts, terminator));
+                    let probe = Probe::Holds { before: terminator, value, condition };
+                    checks.add(position, "some successors are never taken", vec![probe]);
+                }
             }
         }
     }

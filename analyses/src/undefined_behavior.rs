@@ -3,10 +3,10 @@
 use ascribe_arith::Int;
 use ascribe_framework::{Lattice, rules};
 use ascribe_ir::facts::*;
-use ascribe_ir::{Edit, Func, Ir, Kind, Position, Val, ValueAttributes, ValueFlags};
+use ascribe_ir::{Edit, Func, Ir, Position, Val, ValueAttributes, ValueFlags};
 
 use crate::values::potential::{Possible, PotentialValues, values};
-use crate::{AbstractAttribute, Edits, Facts};
+use crate::{AbstractAttribute, Checks, Edits, Facts};
 
 rules! {
     /// Finds certain undefined behaviour.
@@ -30,7 +30,7 @@ rules! {
         let declared = ir.declared_argument(c, index), if declared.has(ValueFlags::NOUNDEF),
         set = values[x], if breaks(ir, &set, declared, x, ir[c].callee.unwrap_or(f));
     /// The result breaks its `noundef`.
-    known may_behave[v] = false <-- returns_value(v, f, x), if !follows_tail_call(ir, v), let declared = ir.declared(ir[f].returned),
+    known may_behave[v] = false <-- returns_value(v, f, x), if !ir.follows_tail_call(v), let declared = ir.declared(ir[f].returned),
         if declared.has(ValueFlags::NOUNDEF), set = values[x], if breaks(ir, &set, declared, x, f);
     /// It assumes what is false.
     known may_behave[v] = false <-- assumption(v, x), set = values[x], if !set.may_be_int(&Int::from_bool(true));
@@ -47,12 +47,6 @@ fn breaks(ir: &Ir, set: &PotentialValues, declared: &ValueAttributes, value: Val
     )
 }
 
-/// Such a `ret` has to stay where it is.
-fn follows_tail_call(ir: &Ir, ret: Val) -> bool {
-    let before = ir[ir[ret].block].instructions().rev().skip(1).take(2);
-    before.into_iter().any(|value| matches!(ir[value].kind, Kind::Call(call) if ir[call].must_tail || ir[call].opaque))
-}
-
 impl AbstractAttribute for UndefinedBehavior {
     const NAME: &'static str = "undefined-behavior";
     const SUMMARY: &'static str = "instructions that are certain to be undefined behaviour";
@@ -64,6 +58,12 @@ impl AbstractAttribute for UndefinedBehavior {
             if facts.executes(value) && ir.function_of(value).is_some_and(|function| ir[function].editable) {
                 edits.push(Edit::Unreachable(value));
             }
+        }
+    }
+
+    fn checks(facts: &Facts, checks: &mut Checks<'_>) {
+        for (value, _) in facts.cells::<may_behave>().iter().filter(|&(value, _)| facts.executes(value)) {
+            checks.never(Position::Floating(value), "never executed", [value]);
         }
     }
 

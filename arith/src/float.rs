@@ -36,7 +36,7 @@ impl FloatFormat {
         1 - self.max_exponent()
     }
 
-    fn sign_bit(self) -> u64 {
+    pub(crate) fn sign_bit(self) -> u64 {
         1 << (self.width() - 1)
     }
 
@@ -46,7 +46,7 @@ impl FloatFormat {
     }
 
     /// The bits of positive infinity.
-    fn infinity(self) -> u64 {
+    pub(crate) fn infinity(self) -> u64 {
         self.sign_bit() - self.min_normal()
     }
 }

@@ -17,6 +17,7 @@
 
 mod apply;
 mod bodies;
+mod check;
 mod crash;
 mod edit;
 mod error;
@@ -32,6 +33,7 @@ mod ranks;
 mod threading;
 
 pub use bodies::Bodies;
+pub use check::{Probe, Term};
 pub use crash::exit_on_crash;
 pub use edit::{Attribute, Edit, Incoming, Replacement};
 pub use error::Error;

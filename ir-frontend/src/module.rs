@@ -167,6 +167,14 @@ impl<'host> Module<'host> {
         Ok(())
     }
 
+    /// Adds run-time checks: each fact's description, with the places that watch it.
+    #[doc(hidden)]
+    pub fn instrument(&mut self, ir: &Ir, facts: &[(String, Vec<crate::Probe>)]) -> Result<(), Error> {
+        apply::instrument(self.raw, ir, self.handles(ir)?, facts)?;
+        self.lowered = None;
+        Ok(())
+    }
+
     /// Gives internal linkage to every definition but `main`, as link-time optimisation does for an executable.
     pub fn internalize(&mut self) -> Result<(), Error> {
         if llvm::named_function(self.raw, c"main".as_ptr()).is_none_or(|main| llvm::is_declaration(main) != 0) {

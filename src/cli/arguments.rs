@@ -44,6 +44,13 @@ pub(super) enum Command {
     },
     /// Run every strategy on the same inputs, and compare their costs and fixpoints
     Compare(Compare),
+    /// Write the module with a run-time check of each deduced fact
+    Instrument {
+        #[command(flatten)]
+        files: Rewriting,
+        #[command(flatten)]
+        shared: Shared,
+    },
     /// One run of `compare`
     #[command(hide = true)]
     Measure { shared_as_json: String, input: PathBuf },

@@ -57,6 +57,7 @@ impl Ascribe {
             }
             Command::Compare(arguments) => compare::compare(self, &arguments),
             Command::Measure { shared_as_json, input } => compare::measure(self, &shared_as_json, &input),
+            Command::Instrument { files, shared } => instrument(self, &files, &shared),
             Command::List => files::write(None, list(&self).as_bytes()),
             Command::Completions { shell } => completions(shell),
         };
@@ -97,6 +98,17 @@ fn optimize(ascribe: Ascribe, files: &Rewriting, stats: Option<&Path>, shared: &
     statistics.charge("read", reading);
     statistics.charge("total", started.elapsed());
     stats.map_or(Ok(()), |path| files::write(Some(path), format!("{:#}\n", serde_json::json!(statistics)).as_bytes()))
+}
+
+fn instrument(ascribe: Ascribe, files: &Rewriting, shared: &Shared) -> Result<(), Failure> {
+    let ascribe = shared.configure(ascribe)?;
+    let mut module = files::read(&files.input, shared)?;
+    let analysis = ascribe.analyze(&mut module)?;
+    warn_of_budget(&analysis.statistics);
+    let coverage = analysis.instrument(&mut module)?;
+    files::write_module(&module, files)?;
+    _ = writeln!(std::io::stderr(), "{} facts checked, {} unchecked", coverage.checked, coverage.unchecked);
+    Ok(())
 }
 
 fn explain(ascribe: Ascribe, input: &Path, position: &str, attribute: &str, shared: &Shared) -> Result<(), Failure> {

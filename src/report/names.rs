@@ -29,7 +29,7 @@ pub(crate) fn key_name(ir: &Ir, listing: &Listing, key: AnyKey) -> String {
 }
 
 /// A position as `explain` takes it. An argument of a call goes by the call, and a call without a result by its text.
-pub(super) fn position_name(ir: &Ir, listing: &Listing, position: Position) -> String {
+pub(crate) fn position_name(ir: &Ir, listing: &Listing, position: Position) -> String {
     match position {
         Position::Function(function) => listing.function_name(ir, function),
         Position::Block(block) => key_name(ir, listing, AnyKey::new(block)),

@@ -56,14 +56,20 @@ pub fn check(ascribe: &Ascribe, source: &str) {
     }
 }
 
-/// Compiles a program, after LLVM's `-O2` if `optimised`, links it with `cc` and runs it.
+/// Compiles a program, after LLVM's `-O2` if `optimised`, and runs it.
 pub fn run(source: &str, optimised: bool) -> Output {
+    let (program, _directory) = link(source, optimised);
+    Command::new("timeout").arg("20").arg(program).output().unwrap()
+}
+
+/// The executable that `cc` links, and the directory that it lasts as long as.
+pub fn link(source: &str, optimised: bool) -> (std::path::PathBuf, tempfile::TempDir) {
     let directory = tempfile::tempdir().unwrap();
     let (object, program) = (directory.path().join("program.o"), directory.path().join("program"));
     std::fs::write(&object, parse(source).into_object(optimised).unwrap()).unwrap();
     let linked = Command::new("cc").arg(&object).arg("-lm").arg("-o").arg(&program).output().unwrap();
     assert!(linked.status.success(), "{}", String::from_utf8_lossy(&linked.stderr));
-    Command::new("timeout").arg("20").arg(program).output().unwrap()
+    (program, directory)
 }
 
 /// The `ascribe` binary.

@@ -2,11 +2,11 @@
 
 use ascribe_framework::{Key, rules};
 use ascribe_ir::facts::*;
-use ascribe_ir::{Attribute, Func, FunctionFlags, Ir, Position};
+use ascribe_ir::{Attribute, Func, FunctionFlags, Ir, Position, Probe};
 
 use crate::liveness::live;
 use crate::support::{closed, on_cycles, resolved, target};
-use crate::{AbstractAttribute, Edits, Facts};
+use crate::{AbstractAttribute, Checks, Edits, Facts};
 
 /// The node for all code that is not in the module. Function `n` is node `n + 1`.
 const OUTSIDE: u32 = 0;
@@ -47,6 +47,13 @@ impl AbstractAttribute for NoRecurse {
         let may_recurse = facts.cells::<may_recurse>();
         for function in facts.functions().filter(|&function| !may_recurse[function]) {
             edits.add(Position::Function(function), Attribute::Function(FunctionFlags::NORECURSE));
+        }
+    }
+
+    fn checks(facts: &Facts, checks: &mut Checks<'_>) {
+        let may_recurse = facts.cells::<may_recurse>();
+        for function in facts.functions().filter(|&function| !may_recurse[function]) {
+            checks.add(Position::Function(function), "not entered while it runs", vec![Probe::NoReentry(function)]);
         }
     }
 

@@ -2,11 +2,11 @@
 
 use ascribe_framework::rules;
 use ascribe_ir::facts::*;
-use ascribe_ir::{FunctionAttributes, FunctionFlags, Position, Site};
+use ascribe_ir::{FunctionAttributes, FunctionFlags, Kind, Position, Site};
 
 use super::{Effect, FromCallees};
 use crate::liveness::live;
-use crate::{AbstractAttribute, Edits, Facts};
+use crate::{AbstractAttribute, Checks, Edits, Facts};
 
 rules! {
     /// Deduces `noreturn`. Liveness then removes what follows a call.
@@ -33,6 +33,16 @@ impl AbstractAttribute for NoReturn {
 
     fn manifest(_: &Facts, edits: &mut Edits<'_>) {
         edits.flag_unless::<may_return>(FunctionFlags::NORETURN);
+    }
+
+    fn checks(facts: &Facts, checks: &mut Checks<'_>) {
+        let (ir, may_return) = (facts.ir(), facts.cells::<may_return>());
+        for function in facts.functions().filter(|&function| !may_return[function]) {
+            let exits: Vec<_> = ir.instructions(function).filter(|&value| ir[value].kind == Kind::Return).collect();
+            if !exits.is_empty() {
+                checks.never(Position::Function(function), "never returns", exits);
+            }
+        }
     }
 
     fn describe(facts: &Facts, position: Position) -> Option<String> {

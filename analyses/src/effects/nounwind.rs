@@ -2,11 +2,11 @@
 
 use ascribe_framework::rules;
 use ascribe_ir::facts::*;
-use ascribe_ir::{FunctionAttributes, FunctionFlags, Ir, Position, Site};
+use ascribe_ir::{FunctionAttributes, FunctionFlags, Ir, Position, Probe, Site};
 
 use super::{Effect, FromCallees};
 use crate::liveness::live;
-use crate::{AbstractAttribute, Edits, Facts};
+use crate::{AbstractAttribute, Checks, Edits, Facts};
 
 rules! {
     /// Deduces `nounwind`. Liveness then turns an invoke that cannot unwind into a call.
@@ -38,6 +38,13 @@ impl AbstractAttribute for NoUnwind {
 
     fn manifest(_: &Facts, edits: &mut Edits<'_>) {
         edits.flag_unless::<may_unwind>(FunctionFlags::NOUNWIND);
+    }
+
+    fn checks(facts: &Facts, checks: &mut Checks<'_>) {
+        let (ir, unwinds) = (facts.ir(), facts.cells::<may_unwind>());
+        for function in facts.functions().filter(|&f| !unwinds[f] && !may_unwind::is_ruled_out(ir.effects(f))) {
+            checks.add(Position::Function(function), "no exception leaves it", vec![Probe::NoUnwind(function)]);
+        }
     }
 
     fn describe(facts: &Facts, position: Position) -> Option<String> {

@@ -5,10 +5,10 @@ use std::fmt::{self, Debug};
 use ascribe_framework::lattice::update;
 use ascribe_framework::{Lattice, rules};
 use ascribe_ir::facts::*;
-use ascribe_ir::{Attribute, Constant, Edit, Ir, Kind, Type, Val, ValueAttributes};
+use ascribe_ir::{Attribute, Constant, Edit, Ir, Kind, Term, Type, Val, ValueAttributes};
 
 use crate::support::{Propagate, ValueDomain, demanded};
-use crate::{AbstractAttribute, Edits, Facts, Options};
+use crate::{AbstractAttribute, Checks, Edits, Facts, Options};
 
 /// How many low bits of the address are zero, up to the 32 that LLVM can state. More is lower in the lattice.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -116,5 +116,9 @@ impl AbstractAttribute for Align {
                 edits.push(Edit::Align(value, found.0));
             }
         }
+    }
+
+    fn checks(_: &Facts, checks: &mut Checks<'_>) {
+        checks.values::<alignment>(|found, _| Some((Term::value() & ((1_i64 << found.0) - 1)).equals(0)));
     }
 }

@@ -5,12 +5,12 @@ use std::fmt::{self, Debug};
 use ascribe_arith::{Int, Predicate};
 use ascribe_framework::{Lattice, flags_lattice, rules};
 use ascribe_ir::facts::*;
-use ascribe_ir::{Attribute, Constant, Ir, Offset, Replacement, Type, Val, ValueAttributes, ValueFlags};
+use ascribe_ir::{Attribute, Constant, Ir, Offset, Replacement, Term, Type, Val, ValueAttributes, ValueFlags};
 
 use crate::support::{Propagate, ValueDomain, demanded};
 use crate::values::potential::{PotentialValues, values};
 use crate::values::range::range;
-use crate::{AbstractAttribute, Edits, Facts, Options};
+use crate::{AbstractAttribute, Checks, Edits, Facts, Options};
 
 bitflags::bitflags! {
     /// Whether a pointer may be null, and whether it may be anything else.
@@ -134,5 +134,10 @@ impl AbstractAttribute for NonNull {
                 edits.replace(test, result);
             }
         }
+    }
+
+    fn checks(_: &Facts, checks: &mut Checks<'_>) {
+        let test = |side| if side == Nullness::NULL { Term::value().equals(0) } else { Term::value() };
+        checks.values::<nullness>(|found, _| Some(Term::any(found.iter().map(test))));
     }
 }

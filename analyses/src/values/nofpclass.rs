@@ -3,10 +3,10 @@
 use ascribe_arith::{FloatClasses, Number};
 use ascribe_framework::rules;
 use ascribe_ir::facts::*;
-use ascribe_ir::{Attribute, Constant, Ir, Type, Val, ValueAttributes};
+use ascribe_ir::{Attribute, Constant, Ir, Term, Type, Val, ValueAttributes};
 
 use crate::support::{Propagate, ValueDomain};
-use crate::{AbstractAttribute, Edits, Facts, Options};
+use crate::{AbstractAttribute, Checks, Edits, Facts, Options};
 
 rules! {
     /// Deduces `nofpclass`.
@@ -45,5 +45,12 @@ impl AbstractAttribute for NoFpClass {
 
     fn manifest(_: &Facts, edits: &mut Edits<'_>) {
         edits.annotate::<classes>(|&found| (!found.is_all()).then_some(Attribute::FloatClasses(found)));
+    }
+
+    fn checks(_: &Facts, checks: &mut Checks<'_>) {
+        checks.values::<classes>(|found, ty| {
+            let Type::Float(format) = ty else { return None };
+            Some(Term::any(found.encodings(format).map(|(first, last)| Term::value().within(&first, &last))))
+        });
     }
 }

@@ -1,17 +1,17 @@
 //! `potential-values`: the few constants that a value may be.
 
-use ascribe_arith::{Int, Operation, Predicate};
+use ascribe_arith::{Int, Number, Operation, Predicate};
 use ascribe_framework::{Lattice, rules};
 use ascribe_ir::facts::*;
 use ascribe_ir::{
-    Attribute, Constant, Edit, FunctionAttributes, Ir, Kind, Memory, Position, Symbol, Type, Val, ValueAttributes,
-    ValueFlags,
+    Attribute, Constant, Edit, FunctionAttributes, Ir, Kind, Memory, Position, Symbol, Term, Type, Val,
+    ValueAttributes, ValueFlags,
 };
 
 use super::noundef::undefined;
 pub use super::potential_set::{Address, Possible, PotentialSet, PotentialValues};
 use crate::support::{Propagate, ValueDomain, argument_flow, table_load};
-use crate::{AbstractAttribute, Edits, Facts, Options};
+use crate::{AbstractAttribute, Checks, Edits, Facts, Options};
 
 rules! {
     /// Replaces a value that has one potential value, and gives a `range` to one that has a few.
@@ -154,5 +154,17 @@ impl AbstractAttribute for PotentialValuesAttribute {
             let values = facts.cells::<values>();
             annotate_ranges(facts, edits, |value| values[value].to_range());
         }
+    }
+
+    fn checks(_: &Facts, checks: &mut Checks<'_>) {
+        let bits = |member: &Possible| match member {
+            Possible::Number(Number::Int(int)) => Term::from(int.clone()),
+            Possible::Number(Number::Float(float)) => Term::from(Int::new(64, float.bits())),
+            Possible::Null => Term::from(0),
+            Possible::Address(address) => Term::from(address.value),
+        };
+        checks.values::<values>(|set, _| {
+            Some(Term::any(set.exactly()?.iter().map(|one| Term::value().equals(bits(one)))))
+        });
     }
 }

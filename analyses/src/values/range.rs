@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ascribe_arith::{Flags, Int, Op, Operation, Predicate, Range, Scalar};
 use ascribe_framework::{Lattice, rules};
 use ascribe_ir::facts::*;
-use ascribe_ir::{Edit, Ir, Kind, Replacement, Type, Val, ValueAttributes};
+use ascribe_ir::{Edit, Ir, Kind, Replacement, Term, Type, Val, ValueAttributes};
 
 use super::noundef::undefined;
 use super::potential::{PotentialValues, PotentialValuesAttribute, annotate_ranges, replace_constants, values};
@@ -13,7 +13,7 @@ use super::potential_set::is_on_ints;
 use super::thresholds::Comparisons;
 use crate::liveness::live;
 use crate::support::{Propagate, ValueDomain, described, is_cycle_head};
-use crate::{AbstractAttribute, Edits, Facts, Options};
+use crate::{AbstractAttribute, Checks, Edits, Facts, Options};
 
 rules! {
     /// Deduces `range`, folds comparisons and overflow tests, and adds `nuw`, `nsw` and `nneg`.
@@ -138,5 +138,16 @@ impl AbstractAttribute for Ranges {
                 edits.replace(value, Replacement::Number(result.into()));
             }
         }
+    }
+
+    fn checks(_: &Facts, checks: &mut Checks<'_>) {
+        checks.values::<range>(|bounds, ty| {
+            let width = ty.width()?;
+            let within =
+                |ends: Option<(Int, Int)>| Term::any(ends.map(|(low, high)| Term::value().within(&low, &high)));
+            let (zeros, ones) = bounds.known_bits(width);
+            let bits = (Term::value() & zeros.wrapping_add(&ones)).equals(ones);
+            Some(Term::all([within(bounds.unsigned_bounds(width)), within(bounds.signed_bounds(width)), bits]))
+        });
     }
 }

@@ -1,10 +1,11 @@
 //! `returned`: the function always returns this parameter.
 
 use ascribe_framework::rules;
-use ascribe_ir::{Attribute, Kind, Position, ValueFlags};
+use ascribe_ir::{Attribute, Kind, Position, Term, ValueFlags};
 
+use super::noundef::undefined;
 use crate::support::{Equalities, same_as};
-use crate::{AbstractAttribute, Edits, Facts};
+use crate::{AbstractAttribute, Checks, Edits, Facts};
 
 rules! {
     /// Deduces `returned`, from the equalities that `simplify` uses too.
@@ -36,6 +37,18 @@ impl AbstractAttribute for Returned {
                 .map(|value| ir.position(value))
                 .find(|&position| is_returned(facts, position));
             found.into_iter().for_each(|position| edits.add(position, Attribute::Value(ValueFlags::RETURNED)));
+        }
+    }
+
+    fn checks(facts: &Facts, checks: &mut Checks<'_>) {
+        let (ir, undefined) = (facts.ir(), facts.cells::<undefined>());
+        for function in facts.functions() {
+            let (result, mut parameters) = (ir[function].returned, ir[function].parameters());
+            if let Some(parameter) = parameters.find(|&value| is_returned(facts, ir.position(value))) {
+                // Two looks at one `undef` may differ.
+                let same = undefined[result].is_empty().then(|| Term::value().equals(parameter));
+                checks.value(result, "the same as the parameter", same);
+            }
         }
     }
 

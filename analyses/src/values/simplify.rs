@@ -2,13 +2,13 @@
 
 use ascribe_arith::{Flags, Int, Number, Op, Operation, Predicate, Range, Scalar};
 use ascribe_framework::{Cells, rules};
-use ascribe_ir::{Edit, Ir, Kind, Position, Replacement, Val};
+use ascribe_ir::{Edit, Ir, Kind, Position, Replacement, Term, Val};
 
-use super::noundef::undefined;
+use super::noundef::{Undefined, undefined};
 use super::potential::values;
 use super::range::range;
 use crate::support::{Equalities, same_as};
-use crate::{AbstractAttribute, Edits, Facts};
+use crate::{AbstractAttribute, Checks, Edits, Facts};
 
 rules! {
     /// Replaces phis, selects and calls that forward one value, and operations that change nothing.
@@ -113,6 +113,18 @@ impl AbstractAttribute for Simplify {
             if let Some(other) = simplifier.equal(value).filter(|_| !becomes_constant(value)) {
                 edits.replace(value, Replacement::Value(other));
                 release(facts.ir(), value, 2, edits);
+            }
+        }
+    }
+
+    fn checks(facts: &Facts, checks: &mut Checks<'_>) {
+        let (ir, simplifier) = (facts.ir(), Simplifier::new(facts));
+        for value in facts.instructions() {
+            if let Some(other) = simplifier.equal(value).filter(|&other| ir.constant(other).is_none()) {
+                // Two looks at one `undef` may differ.
+                let same =
+                    (!simplifier.undefined[other].contains(Undefined::UNDEF)).then(|| Term::value().equals(other));
+                checks.value(value, "the same as an earlier value", same);
             }
         }
     }

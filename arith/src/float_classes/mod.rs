@@ -6,7 +6,7 @@ use std::fmt;
 
 use ascribe_framework::Lattice;
 
-use crate::Float;
+use crate::{Float, FloatFormat, Int};
 
 bitflags::bitflags! {
     /// The classes that a floating-point value *may* have. Its `nofpclass` mask is the complement.
@@ -71,6 +71,17 @@ impl FloatClasses {
             _ => Self::PNORM,
         };
         class.negated_if(float.is_negative())
+    }
+
+    /// The bits of the floats in these classes, as intervals with both ends included.
+    pub fn encodings(self, format: FloatFormat) -> impl Iterator<Item = (Int, Int)> {
+        let (normal, infinity, sign) = (format.min_normal(), format.infinity(), format.sign_bit());
+        let starts = [0, 1, normal, infinity, infinity + 1, infinity + normal / 2, sign];
+        let magnitudes = (0..6).map(move |class| (starts[class], starts[class + 1] - 1));
+        magnitudes
+            .flat_map(move |(first, last)| [(first, last), (sign | first, sign | last)])
+            .filter(move |&(first, _)| self.contains(Self::of(&Float::from_bits(format, first))))
+            .map(move |(first, last)| (Int::new(format.width(), first), Int::new(format.width(), last)))
     }
 
     fn negated(self) -> Self {

@@ -87,29 +87,46 @@ impl Editor<'_> {
         self.copy_metadata(from, to, wanted);
     }
 
-    /// A call, just before an invoke, that does the same.
-    pub(super) fn call_for_invoke(&self, invoke: Value) -> Value {
-        let arguments: Vec<_> = llvm::operands(invoke).take(llvm::argument_count(invoke) as usize).collect();
-        let bundles: Vec<_> = (0..llvm::bundle_count(invoke)).map(|position| llvm::bundle(invoke, position)).collect();
-        let (ty, callee, count) = (llvm::called_type(invoke), llvm::called_value(invoke), arguments.len() as u32);
-        self.build_before(invoke);
-        let call = llvm::build_call(
-            self.builder,
-            ty,
-            callee,
-            arguments.as_ptr(),
-            count,
-            bundles.as_ptr(),
-            bundles.len() as u32,
-            UNNAMED,
-        );
-        bundles.into_iter().for_each(llvm::dispose_bundle);
-        llvm::set_call_convention(call, llvm::call_convention(invoke));
-        for index in (attribute_index::RETURN..=count).chain([attribute_index::FUNCTION]) {
-            llvm::attributes_at(invoke, index).for_each(|attribute| llvm::add_call_attribute(call, index, attribute));
+    /// Puts an instruction that is in no block at the end of one, with its name and location.
+    pub(super) fn append(&self, block: BasicBlock, instruction: Value) {
+        let name = llvm::name(instruction);
+        self.build_at_end(block);
+        llvm::insert(self.builder, instruction);
+        llvm::set_name(instruction, &name);
+    }
+
+    /// A call or, given its two successors, an invoke, that does what a call or an invoke does.
+    pub(super) fn build_call_like(&self, old: Value, successors: Option<[BasicBlock; 2]>) -> Value {
+        let arguments: Vec<_> = llvm::operands(old).take(llvm::argument_count(old) as usize).collect();
+        let new = self.build_call_with(old, llvm::called_type(old), llvm::called_value(old), &arguments, successors);
+        for index in (attribute_index::RETURN..=arguments.len() as u32).chain([attribute_index::FUNCTION]) {
+            llvm::attributes_at(old, index).for_each(|attribute| llvm::add_call_attribute(new, index, attribute));
         }
         let weights = llvm::metadata_id(self.context, "prof");
-        self.copy_details(invoke, call, |kind| kind != weights);
-        call
+        self.copy_details(old, new, |kind| kind != weights);
+        new
+    }
+
+    /// A call or an invoke with the operand bundles and the calling convention of another.
+    pub(super) fn build_call_with(
+        &self,
+        old: Value,
+        ty: llvm::Type,
+        callee: Value,
+        arguments: &[Value],
+        successors: Option<[BasicBlock; 2]>,
+    ) -> Value {
+        let bundles: Vec<_> = (0..llvm::bundle_count(old)).map(|position| llvm::bundle(old, position)).collect();
+        let (passed, count) = (arguments.as_ptr(), arguments.len() as u32);
+        let (bundled, bundle_count) = (bundles.as_ptr(), bundles.len() as u32);
+        let new = match successors {
+            None => llvm::build_call(self.builder, ty, callee, passed, count, bundled, bundle_count, UNNAMED),
+            Some([normal, pad]) => {
+                llvm::build_invoke(self.builder, ty, callee, passed, count, normal, pad, bundled, bundle_count, UNNAMED)
+            }
+        };
+        bundles.into_iter().for_each(llvm::dispose_bundle);
+        llvm::set_call_convention(new, llvm::call_convention(old));
+        new
     }
 }

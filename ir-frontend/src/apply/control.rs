@@ -96,7 +96,8 @@ impl Editor<'_> {
     fn prune_invoke(&mut self, invoke: Value, dead: &HashSet<BasicBlock>) {
         let (block, normal) = (llvm::parent(invoke), llvm::successor(invoke, 0));
         if dead.contains(&llvm::successor(invoke, 1)) {
-            let call = self.call_for_invoke(invoke);
+            self.build_before(invoke);
+            let call = self.build_call_like(invoke, None);
             if dead.contains(&normal) {
                 llvm::build_unreachable(self.builder)
             } else {

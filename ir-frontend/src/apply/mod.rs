@@ -2,6 +2,7 @@
 
 mod attributes;
 mod build;
+mod checks;
 mod control;
 mod fold;
 mod records;
@@ -12,6 +13,7 @@ mod validate;
 mod values;
 
 use ascribe_framework::Key;
+pub(crate) use checks::instrument;
 use hashbrown::HashSet;
 
 use crate::lower::Handles;
@@ -45,10 +47,7 @@ pub(crate) fn apply(module: llvm::Module, ir: &Ir, handles: &Handles, edits: &[E
     {
         return Err(Error::BadEdit(format!("{edit:?}")));
     }
-    let context = llvm::module_context(module);
-    let (builder, debug_builder) = (llvm::create_builder(context), llvm::create_debug_builder(module));
-    let (to_erase, doomed, reshaped, bereft) = Default::default();
-    let mut editor = Editor { ir, handles, context, builder, debug_builder, to_erase, doomed, reshaped, bereft };
+    let mut editor = Editor::new(module, ir, handles);
     editor.write_attributes(edits);
     editor.replace_values(edits);
     editor.move_instructions(edits);
@@ -61,7 +60,14 @@ pub(crate) fn apply(module: llvm::Module, ir: &Ir, handles: &Handles, edits: &[E
     Ok(())
 }
 
-impl Editor<'_> {
+impl<'a> Editor<'a> {
+    fn new(module: llvm::Module, ir: &'a Ir, handles: &'a Handles) -> Self {
+        let context = llvm::module_context(module);
+        let (builder, debug_builder) = (llvm::create_builder(context), llvm::create_debug_builder(module));
+        let (to_erase, doomed, reshaped, bereft) = Default::default();
+        Self { ir, handles, context, builder, debug_builder, to_erase, doomed, reshaped, bereft }
+    }
+
     fn handle(&self, value: Val) -> llvm::Value {
         self.handles.get(value).unwrap_or_else(|| unreachable!("validated, but v{} has no handle", value.index()))
     }

@@ -254,6 +254,23 @@ impl Ir {
         self[self[edge].to].order <= self[self[edge].from].order
     }
 
+    /// Whether an instruction has to stay right behind a `musttail` call, or one that may be a deoptimisation.
+    pub fn follows_tail_call(&self, instruction: Val) -> bool {
+        let (first, is_exit) =
+            (self[self[instruction].block].instructions.start, self[instruction].kind == Kind::Return);
+        (first..instruction.0).rev().take(2).any(|before| match self[Val(before)].kind {
+            Kind::Call(call) => self[call].must_tail || self[call].opaque && is_exit,
+            _ => false,
+        })
+    }
+
+    /// The first instruction, from this one on, that is no phi or landing pad, if another may be put before it.
+    pub fn insertion_point(&self, instruction: Val) -> Option<Val> {
+        let mut rest = (instruction.0..self[self[instruction].block].instructions.end).map(Val);
+        let first = rest.find(|&value| !matches!(self[value].kind, Kind::Phi(_) | Kind::LandingPad { .. }))?;
+        (self[first].kind != Kind::Unreached && !self.follows_tail_call(first)).then_some(first)
+    }
+
     /// Whether the uses of a value may be given another value that is equal to it.
     pub fn is_replaceable(&self, value: Val) -> bool {
         self.function_of(value).is_some_and(|function| self[function].editable)

@@ -282,7 +282,9 @@ api! {
     set_cleanup = LLVMSetCleanup(a: Value, b: i32);
     set_personality = LLVMSetPersonalityFn(a: Value, b: Value);
     struct_type = LLVMStructTypeInContext(a: Context, b: *const Type, c: u32, d: i32) -> Type;
-    add_global = LLVMAddGlobal(a: Module, b: Type, c: *const c_char) -> Value;
+    add_global = LLVMAddGlobalInAddressSpace(a: Module, b: Type, c: *const c_char, d: u32) -> Value;
+    delete_global = LLVMDeleteGlobal(a: Value);
+    double_type = LLVMDoubleTypeInContext(a: Context) -> Type;
     set_initializer = LLVMSetInitializer(a: Value, b: Value);
     const_string = LLVMConstStringInContext2(a: Context, b: *const c_char, c: usize, d: i32) -> Value;
     set_thread_local = LLVMSetThreadLocal(a: Value, b: i32);

@@ -1,5 +1,18 @@
 //! The values of the enumerations in `llvm-c/Core.h`. They stay numbers, since LLVM may return one that is not listed.
 
+use ascribe_arith::Predicate::{self, *};
+
+const FIRST_PREDICATE: u32 = 32;
+const PREDICATES: [Predicate; 10] = [Eq, Ne, Ugt, Uge, Ult, Ule, Sgt, Sge, Slt, Sle];
+
+pub fn to_predicate(code: u32) -> Predicate {
+    PREDICATES[(code - FIRST_PREDICATE) as usize]
+}
+
+pub fn of_predicate(predicate: Predicate) -> u32 {
+    FIRST_PREDICATE + PREDICATES.iter().take_while(|&&other| other != predicate).count() as u32
+}
+
 macro_rules! codes {
     ($($group:ident { $($name:ident = $value:expr),* $(,)? })*) => {$(
         pub mod $group {

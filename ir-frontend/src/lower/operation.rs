@@ -74,8 +74,7 @@ pub(super) fn builtin(name: &str) -> Builtin {
 }
 
 pub(super) fn predicate(comparison: llvm::Value) -> Predicate {
-    use Predicate::*;
-    [Eq, Ne, Ugt, Uge, Ult, Ule, Sgt, Sge, Slt, Sle][llvm::int_predicate(comparison) as usize - 32]
+    llvm::codes::to_predicate(llvm::int_predicate(comparison))
 }
 
 /// The operation of an instruction and its flags, whatever its types.
