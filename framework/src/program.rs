@@ -151,8 +151,10 @@ fn run_stages(
     goal: Option<(TypeId, u32)>,
 ) -> Result<Solution, Error> {
     let mut solution = Solution { database: database.clone(), statistics: Vec::new(), systems: Vec::new() };
-    for head in stages.iter().flat_map(|stage| &stage.heads).filter(|head| head.is_lattice()) {
-        solution.database.tables.insert(head.id, Arc::new(Table::new(*head)));
+    // An `earlier` read sees these tops, and in a query what it reads may have no stage.
+    let reads = stages.iter().flat_map(|stage| &stage.rules).flat_map(|rule| &rule.reads).map(|read| &read.on);
+    for lattice in stages.iter().flat_map(|stage| &stage.heads).chain(reads).filter(|node| node.is_lattice()) {
+        solution.database.tables.entry(lattice.id).or_insert_with(|| Arc::new(Table::new(*lattice)));
     }
     let steps_left = AtomicU64::new(settings.budget.max_steps.unwrap_or(u64::MAX));
     for group in stages.chunk_by(|a, b| a.level == b.level) {

@@ -104,12 +104,20 @@ impl<'a> Dependencies<'a> {
 /// first root reads while they may still grow share its stage instead, so that a query solves only parts of them.
 pub(crate) fn schedule(rules: &[Rule], roots: &[Node], database: &Database, merge: bool) -> Result<Vec<Stage>, Error> {
     let mut dependencies = Dependencies::new(rules, roots);
-    let (twice, before) = dependencies.cut_earlier_reads();
+    let (mut twice, mut before) = dependencies.cut_earlier_reads();
     // Tarjan's order has what is read before its readers.
     let mut components = tarjan_scc(&dependencies.graph);
     components.iter().try_for_each(|component| dependencies.check(component, database))?;
     components.iter_mut().for_each(|component| component.sort_unstable());
     if merge {
+        let root = dependencies.index[&roots[0].id];
+        let needed = dependencies.needs(root);
+        let mut read_late = needed.difference(&before).flat_map(|&node| dependencies.graph.neighbors(node));
+        // Unless the answer sees a second solve, neither that nor what it waits for is needed.
+        if !twice.contains(&root) && !read_late.any(|read| twice.contains(&read)) {
+            (twice, before) = Default::default();
+            components.retain(|component| needed.contains(&component[0]));
+        }
         merge_into_root(&dependencies, &mut components, &before);
     }
 

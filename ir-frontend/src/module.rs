@@ -113,6 +113,18 @@ impl<'host> Module<'host> {
         module.verify().map(|()| module)
     }
 
+    /// Works on a module of `inkwell` 0.11, in place. It is verified first. The host has to link LLVM 22 as a shared
+    /// library.
+    ///
+    /// Edits erase values and blocks, as `inkwell`'s own `run_passes` does, so look them up again afterwards.
+    #[cfg(feature = "inkwell")]
+    pub fn from_inkwell(module: &'host mut inkwell::module::Module<'_>) -> Result<Self, Error> {
+        let raw = NonNull::new(module.as_mut_ptr().cast()).expect("inkwell holds no null module");
+        // SAFETY: the borrow keeps the module alive and to ourselves, and inkwell keeps its context on this thread.
+        // Handles to erased values dangle on the same terms as after inkwell's own safe calls that erase.
+        unsafe { Self::borrow_raw(raw, &module.get_name().to_string_lossy()) }
+    }
+
     /// The name that messages use.
     pub fn name(&self) -> &str {
         &self.name

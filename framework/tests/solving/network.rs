@@ -6,7 +6,7 @@ use ascribe_framework::lattice::update;
 use ascribe_framework::{Database, Error, Lattice, Program, Settings, Solution, Widen, relations, rules};
 
 pub const TANKS: u32 = 24;
-const GATES: u32 = 8;
+pub const GATES: u32 = 8;
 const FULL: u32 = 200;
 const LOW: u32 = 3;
 
@@ -53,8 +53,8 @@ rules! {
     pub struct Water;
     channel level.by_overflow;
     pub lattice level(u32): Level;
-    lattice open(u32): bool;
-    lattice damp(u32): bool;
+    pub lattice open(u32): bool;
+    pub lattice damp(u32): bool;
 
     cover level[t] <-- for t in 0..TANKS;
     level[t] = Level(height) <-- spring(t, height);
@@ -88,8 +88,8 @@ pub struct Network {
 #[derive(Debug, PartialEq)]
 pub struct Answer {
     pub levels: Vec<u32>,
-    open: Vec<bool>,
-    damp: Vec<bool>,
+    pub open: Vec<bool>,
+    pub damp: Vec<bool>,
 }
 
 impl Answer {

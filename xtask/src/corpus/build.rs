@@ -121,7 +121,7 @@ fn crate_folder(corpus: &Corpus, name: &str) -> Result<PathBuf> {
     let package = corpus.folder()?.join("crates");
     fs::create_dir_all(package.join("src"))?;
     fs::write(package.join("src/lib.rs"), "")?;
-    fs::write(package.join("Cargo.toml"), include_str!("../../../corpus/sources.toml"))?;
+    fs::copy(tool::workspace_root().join("corpus/sources.toml"), package.join("Cargo.toml"))?;
     let metadata = tool::cargo().args(["metadata", "--format-version=1"]).current_dir(package).stdout_text()?;
     let metadata: serde_json::Value = serde_json::from_str(&metadata)?;
     let found = metadata["packages"].as_array().into_iter().flatten().find(|package| package["name"] == name);
