@@ -1,5 +1,6 @@
 //! The facts of one module, and the edits that follow from them.
 
+use std::fmt;
 use std::ops::Deref;
 use std::sync::Arc;
 
@@ -35,6 +36,12 @@ pub struct Analysis {
     pub(crate) attributes: Vec<AttributeInfo>,
     pub(crate) statistics: Statistics,
     pub(crate) pool: Option<ThreadPool>,
+}
+
+impl fmt::Debug for Analysis {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Analysis").field("statistics", &self.statistics).finish_non_exhaustive()
+    }
 }
 
 impl Deref for Analysis {

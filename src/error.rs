@@ -9,6 +9,7 @@ pub enum Error {
     Ir(#[from] ascribe_ir::Error),
     /// A rule, a lattice or a strategy is at fault.
     #[error("{cause}{}", .position.as_ref().map(|position| format!("\nThat cell is at {position}.")).unwrap_or_default())]
+    #[non_exhaustive]
     Solve {
         /// The fault.
         cause: Box<ascribe_framework::Error>,
@@ -17,6 +18,7 @@ pub enum Error {
     },
     /// A name matches nothing.
     #[error("no {kind} `{name}`{}", did_you_mean(.suggestions))]
+    #[non_exhaustive]
     UnknownName {
         /// What was looked for.
         kind: &'static str,

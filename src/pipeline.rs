@@ -1,5 +1,6 @@
 //! The choices for a run, and the run.
 
+use std::fmt;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
@@ -23,6 +24,15 @@ pub struct Ascribe {
     options: Options,
     pub(crate) settings: Settings,
     pub(crate) counts_facts: bool,
+}
+
+impl fmt::Debug for Ascribe {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Ascribe")
+            .field("skipped", &self.skipped)
+            .field("settings", &self.settings)
+            .finish_non_exhaustive()
+    }
 }
 
 impl Default for Ascribe {

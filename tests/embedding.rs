@@ -122,7 +122,7 @@ fn bad_input_gives_typed_errors() {
     let directory = tempfile::tempdir().unwrap();
     assert!(matches!(Module::open(directory.path().join("missing.ll")), Err(ir::Error::Read { .. })));
 
-    let failure = |bytes: &[u8]| Module::parse(bytes, "bad").err().expect("an error");
+    let failure = |bytes: &[u8]| Module::parse(bytes, "bad").unwrap_err();
     let misspelt = failure(b"define void @f() {\n  retreat void\n}");
     assert!(matches!(misspelt, ir::Error::Parse { .. }) && misspelt.to_string().contains("bad:2:3"), "{misspelt}");
     assert!(matches!(failure(&parse(DEMO).to_bitcode()[..64]), ir::Error::Parse { .. }));
@@ -199,4 +199,29 @@ fn separate_modules_are_rewritten_on_separate_threads() {
         sources.each_ref().map(|source| scope.spawn(move || rewrite(source))).map(|thread| thread.join().unwrap())
     });
     assert!(together == sources.map(|source| optimize(&all(), &source)));
+}
+
+mod namesake {
+    use ascribe::prelude::*;
+
+    rules! {
+        pub struct Namesake;
+        pub lattice live(Point): bool;
+
+        live[p] := false <-- point(p);
+    }
+
+    impl AbstractAttribute for Namesake {
+        const NAME: &'static str = "namesake";
+        type Shown = live;
+    }
+}
+
+#[test]
+fn a_lattice_may_share_its_name_with_a_built_in_one() {
+    let mut module = parse(DEMO);
+    let analysis = all().with::<namesake::Namesake>().explanations(true).analyze(&mut module).unwrap();
+    let run = analysis.position(&module, "@run").unwrap();
+    let value = |attribute| analysis.explain(&module, run, attribute).unwrap().lines().next().unwrap().to_owned();
+    assert_ne!(value("namesake"), value("liveness"));
 }

@@ -1,6 +1,6 @@
 //! What makes a block of rules an attribute.
 
-use ascribe_framework::{AnyKey, Key, Lattice, LatticeRelation, RuleSet, Rules};
+use ascribe_framework::{CellName, Key, Lattice, LatticeRelation, RuleSet, Rules};
 use ascribe_ir::{Block, Call, Func, Ir, Kind, Point, Position, Site, Val};
 
 use crate::{Checks, Edits, Facts};
@@ -35,10 +35,10 @@ pub trait AbstractAttribute: Rules {
         Some(format!("{value:?}"))
     }
 
-    /// The cell that `explain` starts from at a position, by its lattice's name and its key.
-    fn cell(ir: &Ir, position: Position) -> Option<(&'static str, AnyKey)> {
+    /// The cell that `explain` starts from at a position.
+    fn cell(ir: &Ir, position: Position) -> Option<CellName> {
         let key = <Self::Shown as LatticeRelation>::Key::at(ir, position)?;
-        Some((Self::Shown::NAME, AnyKey::new(key)))
+        Some(CellName::of::<Self::Shown>(key))
     }
 }
 
@@ -46,6 +46,7 @@ pub trait AbstractAttribute: Rules {
 #[derive(Clone, Copy)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "documented on the trait")]
+#[doc(hidden)]
 pub struct AttributeInfo {
     pub name: &'static str,
     pub summary: &'static str,
@@ -55,7 +56,7 @@ pub struct AttributeInfo {
     pub manifest: fn(&Facts, &mut Edits<'_>),
     pub checks: fn(&Facts, &mut Checks<'_>),
     pub describe: fn(&Facts, Position) -> Option<String>,
-    pub cell: fn(&Ir, Position) -> Option<(&'static str, AnyKey)>,
+    pub cell: fn(&Ir, Position) -> Option<CellName>,
 }
 
 impl AttributeInfo {

@@ -13,11 +13,13 @@ pub struct Edits<'a> {
 
 impl<'a> Edits<'a> {
     /// An empty list.
+    #[doc(hidden)]
     pub fn new(facts: &'a Facts) -> Self {
         Self { facts, list: Vec::new() }
     }
 
     /// The edits so far.
+    #[doc(hidden)]
     pub fn finish(self) -> Vec<Edit> {
         self.list
     }

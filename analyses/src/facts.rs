@@ -22,6 +22,7 @@ pub struct Facts {
 
 impl Facts {
     /// Pairs a solution with the module, the options and the names of the attributes that it was solved for.
+    #[doc(hidden)]
     pub fn new(ir: Arc<Ir>, solution: Solution, options: Options, enabled: Vec<&'static str>) -> Self {
         let mut is_dead = Vec::new();
         for (point, _) in solution.cells::<live>().iter() {

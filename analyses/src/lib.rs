@@ -25,6 +25,7 @@ pub use options::Options;
 pub use rewrites::{CONTROL_REWRITES, rewrite_control_flow};
 
 /// Every built-in attribute, and the rewrites that follow from rules.
+#[doc(hidden)]
 pub fn built_in() -> Vec<AttributeInfo> {
     vec![
         AttributeInfo::of::<liveness::Liveness>(),

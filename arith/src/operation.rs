@@ -2,6 +2,7 @@
 
 /// A floating-point format whose values fit in 64 bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
 pub enum FloatFormat {
     /// IEEE binary16.
     Half,

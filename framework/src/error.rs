@@ -1,10 +1,11 @@
 //! What can go wrong in a solve.
 
+use std::any::TypeId;
 use std::fmt;
 
-use crate::{AnyKey, RuleName};
+use crate::{AnyKey, LatticeRelation, RuleName};
 
-/// A cell, as a message names it.
+/// A cell of any lattice, as errors and explanations name it.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct CellName {
@@ -12,12 +13,31 @@ pub struct CellName {
     pub lattice: &'static str,
     /// The position.
     pub key: AnyKey,
+    /// Two blocks may give their lattices one name.
+    pub(crate) id: TypeId,
+}
+
+impl CellName {
+    /// The cell of `L` at a key.
+    pub fn of<L: LatticeRelation>(key: impl Into<L::Key>) -> Self {
+        Self { lattice: L::NAME, key: AnyKey::new(key.into()), id: TypeId::of::<L>() }
+    }
 }
 
 impl fmt::Display for CellName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}[{:?}]", self.lattice, self.key)
     }
+}
+
+/// One evaluation of a rule instance, as `Debug` text.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Evaluation {
+    /// The values that it read.
+    pub inputs: String,
+    /// What it contributed.
+    pub result: String,
 }
 
 /// A fault in the rules, a lattice or a strategy. Values are given as their `Debug` text.
@@ -27,20 +47,25 @@ impl fmt::Display for CellName {
 pub enum Error {
     /// A rule needs all of something that depends on the rule's own head.
     #[error("negation through a cycle: rule {rule} needs all of `{read}`, which depends on `{head}`")]
+    #[non_exhaustive]
     NegationCycle { rule: RuleName, read: &'static str, head: &'static str },
     /// A plain relation is read, but was neither inserted nor derived.
     #[error("rule {rule} reads `{relation}`, which is not in the database and has no rules")]
+    #[non_exhaustive]
     MissingRelation { rule: RuleName, relation: &'static str },
     /// Larger inputs gave a result that is not larger.
     #[error("rule {rule} is not monotone at {cell}: inputs {} give {}, but the larger inputs {} give {}",
-        .texts[0], .texts[1], .texts[2], .texts[3])]
-    NotMonotone { rule: RuleName, cell: CellName, texts: Box<[String; 4]> },
+        .smaller.inputs, .smaller.result, .larger.inputs, .larger.result)]
+    #[non_exhaustive]
+    NotMonotone { rule: RuleName, cell: Box<CellName>, smaller: Box<Evaluation>, larger: Box<Evaluation> },
     /// A cell rises without end.
     #[error("{cell} has risen {rises} times, last to {value} by rule {rule}; its lattice needs a `widen` rule")]
-    KeepsClimbing { rule: RuleName, cell: CellName, rises: u32, value: Box<str> },
+    #[non_exhaustive]
+    KeepsClimbing { rule: RuleName, cell: Box<CellName>, rises: u32, value: Box<str> },
     /// The recheck found a rule that the solution does not satisfy.
     #[error("not a fixpoint: rule {rule} gives {gives} for {cell}, which holds {holds}")]
-    NotAFixpoint { rule: RuleName, cell: CellName, gives: Box<str>, holds: Box<str> },
+    #[non_exhaustive]
+    NotAFixpoint { rule: RuleName, cell: Box<CellName>, gives: Box<str>, holds: Box<str> },
     /// The threads could not be started.
     #[error("cannot start threads: {0}")]
     Threads(String),
@@ -51,7 +76,7 @@ impl Error {
     pub fn cell(&self) -> Option<CellName> {
         match self {
             Self::NotMonotone { cell, .. } | Self::KeepsClimbing { cell, .. } | Self::NotAFixpoint { cell, .. } => {
-                Some(*cell)
+                Some(**cell)
             }
             _ => None,
         }

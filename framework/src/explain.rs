@@ -10,9 +10,8 @@ use std::sync::OnceLock;
 use hashbrown::{HashMap, HashSet};
 
 use crate::ground::{Place, TOP, Table, Value};
-use crate::rule::Storage;
 use crate::solve::{Buckets, Instance, System, applies, contribution};
-use crate::{AnyKey, CellName, RuleName, Solution};
+use crate::{CellName, RuleName, Solution};
 
 pub(crate) struct Explainer {
     system: System,
@@ -27,10 +26,9 @@ impl From<System> for Explainer {
 }
 
 impl Solution {
-    /// The cell of the lattice with this name, if there is one and it has keys of this type.
-    pub fn cell(&self, lattice: &str, key: AnyKey) -> Option<CellView<'_>> {
-        let fits = |table: &&Table| matches!(table.node.storage, Storage::Cells { key: ty, .. } if key.has_type(ty));
-        let table = self.tables_named(lattice).find(fits)?;
+    /// A cell to ask about, if its lattice was solved.
+    pub fn cell(&self, CellName { id, key, .. }: CellName) -> Option<CellView<'_>> {
+        let table = self.database.tables.get(&id)?;
         Some(CellView { solution: self, table, key: key.index, place: Place::Cell })
     }
 }

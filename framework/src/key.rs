@@ -101,10 +101,6 @@ impl AnyKey {
     pub fn downcast<K: Key>(self) -> Option<K> {
         ((self.of.id)() == TypeId::of::<K>()).then(|| K::from_index(self.index))
     }
-
-    pub(crate) fn has_type(self, ty: KeyType) -> bool {
-        (self.of.id)() == (ty.id)()
-    }
 }
 
 impl Debug for AnyKey {

@@ -46,7 +46,7 @@ mod solve;
 pub mod statistics;
 pub mod strategy;
 
-pub use error::{CellName, Error};
+pub use error::{CellName, Error, Evaluation};
 pub use key::{AnyKey, Key};
 pub use lattice::{Lattice, Widen};
 pub use plain::{Database, Relation};

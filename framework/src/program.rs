@@ -48,6 +48,7 @@ impl Program {
     }
 
     /// Adds a block that is given as a value.
+    #[doc(hidden)]
     pub fn add(&mut self, name: &'static str, rules: RuleSet) {
         self.blocks.push(Block { name, rules, skipped: false });
     }

@@ -8,7 +8,7 @@ use crate::key::KeyType;
 use crate::plain::{NewRows, Scope, new_rows};
 use crate::{Key, Lattice, Relation};
 
-/// A cell for each key. `lattice name(Key): Value;` in [`rules!`](crate::rules) declares one.
+/// A cell for each key. Only `lattice name(Key): Value;` in [`rules!`](crate::rules) implements this.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a lattice relation",
     label = "square brackets read a cell; a plain relation takes parentheses"
@@ -22,17 +22,24 @@ pub trait LatticeRelation: 'static {
     const NAME: &'static str;
 
     /// The block that declares it, which a program takes in when one of its rules mentions it.
+    #[doc(hidden)]
     fn home() -> Option<RuleSet>;
 }
 
-/// A block of rules, as [`rules!`](crate::rules) defines it.
+/// A block of rules. Only [`rules!`](crate::rules) implements this.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a block of rules",
+    label = "name the `struct` that a `rules!` block starts with"
+)]
 pub trait Rules: 'static {
     /// Its rules, and those of the blocks that it includes.
+    #[doc(hidden)]
     fn rules() -> Vec<Rule>;
 }
 
 /// A block of rules as a value.
 #[derive(Clone, Copy)]
+#[doc(hidden)]
 pub struct RuleSet {
     pub(crate) id: TypeId,
     pub(crate) rules: fn() -> Vec<Rule>,
@@ -66,6 +73,7 @@ impl fmt::Display for RuleName {
 
 /// One compiled rule.
 #[derive(Clone)]
+#[doc(hidden)]
 pub struct Rule {
     pub(crate) name: RuleName,
     pub(crate) block: Option<TypeId>,

@@ -1,5 +1,6 @@
 //! How a program is solved.
 
+use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
@@ -21,6 +22,17 @@ pub struct Settings {
     pub check: bool,
     /// Whether to keep the rule instances, which [explanations](crate::explain) need.
     pub explain: bool,
+}
+
+impl fmt::Debug for Settings {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (name, Self { threads, budget, .. }) = (self.strategy.name(), self);
+        f.debug_struct("Settings")
+            .field("strategy", &name)
+            .field("threads", threads)
+            .field("budget", budget)
+            .finish_non_exhaustive()
+    }
 }
 
 impl Default for Settings {

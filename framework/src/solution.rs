@@ -1,6 +1,7 @@
 //! The result of a solve.
 
 use std::any::TypeId;
+use std::fmt;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::marker::PhantomData;
 use std::ops::Index;
@@ -19,6 +20,15 @@ pub struct Solution {
     pub(crate) statistics: Vec<StageStatistics>,
     /// By stage.
     pub(crate) systems: Vec<Option<Explainer>>,
+}
+
+impl fmt::Debug for Solution {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Solution")
+            .field("stages", &self.statistics.len())
+            .field("given_up", &self.given_up())
+            .finish_non_exhaustive()
+    }
 }
 
 impl Solution {
@@ -68,7 +78,7 @@ impl Solution {
         })
     }
 
-    pub(crate) fn tables_named(&self, lattice: &str) -> impl Iterator<Item = &Table> {
+    fn tables_named(&self, lattice: &str) -> impl Iterator<Item = &Table> {
         let tables = self.database.tables.values().filter(|table| table.node.name == lattice);
         let mut named: Vec<&Table> = tables.map(|table| &**table).collect();
         named.sort_by_key(|table| table.stage);

@@ -10,6 +10,7 @@ use crate::{Edit, Error, Func, Ir, Module, apply, llvm};
 ///
 /// For a rewrite that looks at no other body, this is quicker than lowering all of them first: the tables stay small,
 /// and LLVM's objects are still in the cache when they are edited.
+#[doc(hidden)]
 pub struct Bodies<'m> {
     module: llvm::Module,
     lowering: BodyLowering,
@@ -18,6 +19,7 @@ pub struct Bodies<'m> {
 
 impl Module<'_> {
     /// Starts to work on one function at a time.
+    #[doc(hidden)]
     pub fn bodies(&mut self) -> Bodies<'_> {
         self.lowered = None;
         Bodies { module: self.raw, lowering: BodyLowering::new(self.raw), borrow: PhantomData }

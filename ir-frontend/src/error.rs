@@ -13,18 +13,23 @@ pub enum Error {
     NoLlvm(String),
     /// The file could not be read.
     #[error("{name}: {cause}")]
+    #[non_exhaustive]
     Read { name: String, cause: std::io::Error },
     /// The input is past [`MAX_INPUT_BYTES`](crate::MAX_INPUT_BYTES).
     #[error("{name}: larger than the limit of {} MiB", crate::MAX_INPUT_BYTES >> 20)]
+    #[non_exhaustive]
     TooLarge { name: String },
     /// The input is not IR that LLVM 22 reads. For text, the message has the line and column.
     #[error("{message}")]
+    #[non_exhaustive]
     Parse { name: String, message: String },
     /// The input fails LLVM's verifier.
     #[error("{name}: not valid IR: {message}")]
+    #[non_exhaustive]
     Invalid { name: String, message: String },
     /// A whole program was expected.
     #[error("{name}: defines no `main`, so it is not a whole program")]
+    #[non_exhaustive]
     NoMain { name: String },
     /// The edits refer to another lowering than the module's latest, or the module has been edited since.
     #[error("these edits belong to an outdated lowering of the module")]

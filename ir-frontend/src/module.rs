@@ -1,6 +1,7 @@
 //! A module that LLVM holds: reading, lowering, editing, verifying and writing it.
 
 use std::ffi::{CStr, c_void};
+use std::fmt;
 use std::fs::File;
 use std::io::Read;
 use std::marker::PhantomData;
@@ -157,6 +158,7 @@ impl<'host> Module<'host> {
     }
 
     /// Lowers the bodies of some functions without predicate copies or initializers, which is quicker.
+    #[doc(hidden)]
     pub fn lower_structure(&mut self, wanted: impl Fn(Func) -> bool) -> Arc<Ir> {
         self.lower_to(Depth::Structure(&wanted))
     }
@@ -242,6 +244,12 @@ impl<'host> Module<'host> {
             llvm::set_module_identifier(self.raw, identifier.as_ptr().cast(), identifier.len());
         }
         llvm::take_bytes(llvm::print_module(self.raw))
+    }
+}
+
+impl fmt::Debug for Module<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Module").field("name", &self.name).finish_non_exhaustive()
     }
 }
 

@@ -5,6 +5,7 @@
 /// Each module defines an externally visible `i32 @run(i32)` whose result depends on its argument and
 /// on all of the module, so nothing is dead or constant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Shape {
     /// Internal functions, each of which calls the next.
     CallChain,

@@ -1,6 +1,6 @@
 //! `nofree`: the function frees no memory, or does not free what one parameter points to.
 
-use ascribe_framework::{AnyKey, LatticeRelation, rules};
+use ascribe_framework::{CellName, rules};
 use ascribe_ir::facts::*;
 use ascribe_ir::{
     Attribute, Captures, FunctionAttributes, FunctionFlags, Ir, Position, ReadWrite, Site, Val, ValueFlags,
@@ -68,8 +68,8 @@ impl AbstractAttribute for NoFree {
         }
     }
 
-    fn cell(ir: &Ir, position: Position) -> Option<(&'static str, AnyKey)> {
-        let of_site = Site::at(ir, position).map(|site| (may_free::NAME, AnyKey::new(site)));
-        of_site.or_else(|| Some((may_be_freed::NAME, AnyKey::new(ir.value_at(position)?))))
+    fn cell(ir: &Ir, position: Position) -> Option<CellName> {
+        let of_site = Site::at(ir, position).map(CellName::of::<may_free>);
+        of_site.or_else(|| ir.value_at(position).map(CellName::of::<may_be_freed>))
     }
 }

@@ -24,6 +24,7 @@ use crate::{AbstractAttribute, Edits, Facts};
 
 /// How long an object is certain to live.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
 pub enum Lifetime {
     /// As long as the program.
     Static,

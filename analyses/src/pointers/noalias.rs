@@ -1,6 +1,6 @@
 //! `noalias`: a result is fresh memory, or a parameter is the callee's only way to its object.
 
-use ascribe_framework::rules;
+use ascribe_framework::{CellName, rules};
 use ascribe_ir::facts::*;
 use ascribe_ir::{Attribute, Call, Captures, Constant, Ir, Kind, Position, ReadWrite, Val, ValueFlags};
 
@@ -104,9 +104,8 @@ impl AbstractAttribute for NoAlias {
         (!may_alias).then(|| Self::NAME.to_owned())
     }
 
-    fn cell(ir: &Ir, position: Position) -> Option<(&'static str, ascribe_framework::AnyKey)> {
-        let lattice =
-            if matches!(position, Position::Returned(_) | Position::CallSiteReturned(_)) { "stale" } else { "shared" };
-        Some((lattice, ascribe_framework::AnyKey::new(ir.value_at(position)?)))
+    fn cell(ir: &Ir, position: Position) -> Option<CellName> {
+        let is_result = matches!(position, Position::Returned(_) | Position::CallSiteReturned(_));
+        ir.value_at(position).map(if is_result { CellName::of::<stale> } else { CellName::of::<shared> })
     }
 }

@@ -11,12 +11,14 @@ use ascribe_ir::{Error, Module};
 use crate::Options;
 
 /// The names and summaries of the rewrites that run after the facts are applied, in their order.
+#[doc(hidden)]
 pub const CONTROL_REWRITES: [(&str, &str); 2] = [
     ("jump-threading", "sends a predecessor that decides a branch straight to its target"),
     ("phi-folding", "moves an operation on a phi of constants into the predecessors"),
 ];
 
 /// Runs those of the [`CONTROL_REWRITES`] that are `enabled`. Returns the edits and the time of each.
+#[doc(hidden)]
 pub fn rewrite_control_flow(
     module: &mut Module<'_>,
     options: &Options,

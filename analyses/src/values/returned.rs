@@ -56,11 +56,11 @@ impl AbstractAttribute for Returned {
         is_returned(facts, position).then(|| Self::NAME.to_owned())
     }
 
-    fn cell(ir: &ascribe_ir::Ir, position: Position) -> Option<(&'static str, ascribe_framework::AnyKey)> {
+    fn cell(ir: &ascribe_ir::Ir, position: Position) -> Option<ascribe_framework::CellName> {
         let (Position::Argument(function, _) | Position::Returned(function) | Position::Function(function)) = position
         else {
             return None;
         };
-        Some(("same_as", ascribe_framework::AnyKey::new(ir[function].returned)))
+        Some(ascribe_framework::CellName::of::<same_as>(ir[function].returned))
     }
 }

@@ -43,7 +43,7 @@ impl Table {
 
     pub fn name(&self, key: u32) -> CellName {
         let Storage::Cells { key: of, .. } = self.node.storage else { unreachable!("only lattices have cells") };
-        CellName { lattice: self.node.name, key: AnyKey { index: key, of } }
+        CellName { lattice: self.node.name, key: AnyKey { index: key, of }, id: self.node.id }
     }
 
     /// The cells that say something, by key.

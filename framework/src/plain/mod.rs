@@ -18,7 +18,7 @@ use crate::ground::Table;
 use crate::{Key, LatticeRelation, RuleSet};
 
 /// A set of rows. [`relations!`](crate::relations) declares inputs, and `relation` in [`rules!`](crate::rules)
-/// declares derived ones.
+/// declares derived ones. Nothing else implements this.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a plain relation",
     label = "a lattice is read with square brackets: `value = lattice[key]`"
@@ -30,9 +30,11 @@ pub trait Relation: 'static {
     const NAME: &'static str;
     /// Whether a row that is derived twice may be stored twice, which saves hashing each. Rules give the same results
     /// either way. A recursive relation never repeats.
+    #[doc(hidden)]
     const IS_BAG: bool = false;
 
     /// The block that declares it, which a program takes in when one of its rules mentions it.
+    #[doc(hidden)]
     fn home() -> Option<RuleSet> {
         None
     }

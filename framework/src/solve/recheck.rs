@@ -4,11 +4,11 @@ use fixedbitset::FixedBitSet;
 
 use super::{Cell, Graph, Instance};
 use crate::ground::{Inputs, TOP, Tables, Value};
-use crate::{CellName, Error};
+use crate::{CellName, Error, Evaluation};
 
-pub(super) fn cell_name(graph: &Graph, tables: &Tables, cell: Cell) -> CellName {
+pub(super) fn cell_name(graph: &Graph, tables: &Tables, cell: Cell) -> Box<CellName> {
     let (table, slot) = graph.place(cell);
-    tables.get(table).name(tables.get(table).layout.key(slot))
+    Box::new(tables.get(table).name(tables.get(table).layout.key(slot)))
 }
 
 /// What an instance gives for the cells as they stand, widened. Guards are not looked at.
@@ -101,7 +101,8 @@ impl Watch {
         Err(Error::NotMonotone {
             rule: graph.locate(instance).0.name,
             cell: cell_name(graph, tables, graph.head(instance)),
-            texts: Box::new([inputs(before), result(before), inputs(&now), result(&now)]),
+            smaller: Box::new(Evaluation { inputs: inputs(before), result: result(before) }),
+            larger: Box::new(Evaluation { inputs: inputs(&now), result: result(&now) }),
         })
     }
 }

@@ -9,7 +9,7 @@ use ascribe_framework::{Database, Error, Program, Rules, Settings, Strategy, rel
 use crate::{checked, every_setting};
 
 fn fault<R: Rules>(settings: &Settings) -> Error {
-    Program::default().with::<R>("faulty").solve(&Database::default(), settings).err().expect("an error")
+    Program::default().with::<R>("faulty").solve(&Database::default(), settings).unwrap_err()
 }
 
 rules! {
@@ -24,11 +24,13 @@ rules! {
 #[test]
 fn a_rule_that_is_not_monotone_is_named_with_both_inputs() {
     for (label, settings) in every_setting() {
-        let Error::NotMonotone { rule, cell, texts } = fault::<Contrary>(&settings) else { panic!("{label}") };
+        let Error::NotMonotone { rule, cell, smaller, larger, .. } = fault::<Contrary>(&settings) else {
+            panic!("{label}")
+        };
         assert_eq!((rule.text, cell.to_string()), ("It changes its mind", "mood[1]".to_owned()), "{label}");
         assert!(rule.file.ends_with("faults.rs"));
         let expected = [format!("{:?}", [Flat::Just(1)]), "2".into(), format!("{:?}", [Flat::<u8>::Any]), "9".into()];
-        assert_eq!(*texts, expected, "{label}");
+        assert_eq!([smaller.inputs, smaller.result, larger.inputs, larger.result], expected, "{label}");
     }
 }
 
@@ -83,7 +85,7 @@ rules! {
 
 #[test]
 fn negation_through_a_cycle_of_blocks_is_named() {
-    let Error::NegationCycle { rule, read, head } = fault::<Liar>(&checked()) else { panic!("another error") };
+    let Error::NegationCycle { rule, read, head, .. } = fault::<Liar>(&checked()) else { panic!("another error") };
     assert_eq!((rule.text, read, head), ("It lies unless it is honest", "honest", "lies"));
 }
 

@@ -36,8 +36,7 @@ pub(crate) struct Explainer<'a> {
 impl<'a> Explainer<'a> {
     /// The cell of an attribute at exactly this position.
     pub fn cell_at(&self, attribute: &AttributeInfo, position: Position) -> Option<CellView<'a>> {
-        let (lattice, key) = (attribute.cell)(self.analysis.ir(), position)?;
-        self.analysis.solution().cell(lattice, key)
+        self.analysis.solution().cell((attribute.cell)(self.analysis.ir(), position)?)
     }
 
     /// The cell of an attribute at a position. A call's result stands for the call too.
