@@ -88,7 +88,7 @@ impl Analysis {
     /// [`explanations`](crate::Ascribe::explanations).
     pub fn explain(&self, module: &Module<'_>, position: Position, attribute: &str) -> Result<String, Error> {
         let listing = module.listing(self.ir())?;
-        Ok(Explainer { analysis: self, listing: &listing }.explain(position, attribute)?.to_string())
+        Ok(Explainer::new(self, &listing).explain(position, attribute)?.to_string())
     }
 
     /// What the solve cost and found.

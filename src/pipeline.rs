@@ -195,7 +195,7 @@ impl Ascribe {
         database
     }
 
-    fn is_enabled(&self, name: &str) -> bool {
+    pub(crate) fn is_enabled(&self, name: &str) -> bool {
         !self.skipped.contains(&name)
     }
 

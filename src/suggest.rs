@@ -10,6 +10,6 @@ pub(crate) fn similar(given: &str, candidates: impl IntoIterator<Item = impl Int
         candidates.into_iter().map(Into::into).map(|name| (score(&name), name)).collect();
     scored.sort_by(|a, b| b.0.total_cmp(&a.0));
     // Where there are only a few, any of them may be what was meant.
-    let floor = if scored.len() <= 3 { 0.0 } else { 0.65 };
+    let floor = if scored.len() <= 3 { 0.0 } else { f64::max(0.7, scored[0].0 - 0.1) };
     scored.into_iter().filter(|(likeness, _)| *likeness >= floor).take(3).map(|(_, name)| name).collect()
 }

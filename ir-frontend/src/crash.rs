@@ -7,11 +7,12 @@ use crate::{Error, llvm};
 
 static MESSAGE: AtomicPtr<String> = AtomicPtr::new(std::ptr::null_mut());
 
-/// From now on, a fatal error or a crash prints `message` to standard error and exits with status 1. A later call
-/// replaces the message.
+/// From now on, a fatal error or a crash prints `message` to standard error and exits with status 1. So does reading
+/// a module that takes far more time or memory than its size accounts for. A later call replaces the message.
 ///
-/// LLVM's bitcode reader trusts its input in places, and aborts or faults on some damaged files. This installs
-/// process-wide signal handlers, so it is for a command line; a library should read untrusted bitcode in a child.
+/// LLVM's bitcode reader trusts its input in places, and aborts, faults or loops on some damaged files. This
+/// installs process-wide signal handlers, so it is for a command line; a library should read untrusted bitcode in a
+/// child.
 pub fn exit_on_crash(message: String) -> Result<(), Error> {
     llvm::load()?;
     // Leaked, since a handler on another thread may be reading the one before.
@@ -31,6 +32,10 @@ pub fn exit_on_crash(message: String) -> Result<(), Error> {
     Ok(())
 }
 
+pub(crate) fn is_handled() -> bool {
+    !MESSAGE.load(Ordering::Acquire).is_null()
+}
+
 extern "C" fn on_signal(_: c_int) {
     report(b"LLVM crashed");
 }
@@ -40,8 +45,8 @@ extern "C" fn on_fatal_error(reason: *const c_char) {
     report(unsafe { CStr::from_ptr(reason) }.to_bytes());
 }
 
-fn report(reason: &[u8]) -> ! {
-    // SAFETY: a message is stored before the handlers are installed and is never freed; `write` and `_exit` are
+pub(crate) fn report(reason: &[u8]) -> ! {
+    // SAFETY: a message is stored before any caller can run, and is never freed; `write` and `_exit` are
     // async-signal-safe.
     unsafe {
         let message = &*MESSAGE.load(Ordering::Acquire);

@@ -30,6 +30,7 @@ mod module;
 mod native;
 mod predicates;
 mod ranks;
+mod runaway;
 mod threading;
 
 pub use bodies::Bodies;

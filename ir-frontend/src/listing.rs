@@ -3,7 +3,6 @@
 use std::fmt;
 
 use ascribe_arith::Number;
-use ascribe_framework::Key;
 use hashbrown::HashMap;
 
 use crate::{Block, Constant, Error, Func, Ir, Kind, Module, Place, Val, llvm};
@@ -50,6 +49,7 @@ pub struct Listing {
     names: HashMap<Val, String>,
     labels: HashMap<Block, String>,
     locations: HashMap<Val, SourceLocation>,
+    copy_numbers: HashMap<Val, u32>,
 }
 
 impl Module<'_> {
@@ -78,6 +78,7 @@ impl Module<'_> {
                 );
             }
         }
+        listing.number_copies(ir);
         Ok(listing)
     }
 }
@@ -125,6 +126,18 @@ impl Listing {
         }
     }
 
+    /// Counts the copies of each value from one. Arguments of calls come last, since `show` does not list them.
+    fn number_copies(&mut self, ir: &Ir) {
+        let refined = ir.values().filter(|&value| matches!(ir[value].kind, Kind::Copy(_) | Kind::Merge(_)));
+        let passed = ir.values().filter(|&value| matches!(ir[value].kind, Kind::Passed(..)));
+        let mut counts = HashMap::new();
+        for value in refined.chain(passed) {
+            let count = counts.entry((ir.function_of(value), ir.original(value))).or_insert(0);
+            *count += 1;
+            self.copy_numbers.insert(value, *count);
+        }
+    }
+
     /// Every line.
     pub fn lines(&self) -> impl Iterator<Item = (Line, &str)> {
         self.lines.iter().map(|(kind, text)| (*kind, &text[..]))
@@ -150,7 +163,7 @@ impl Listing {
         self.name(ir, ir[ir[function].symbol].address)
     }
 
-    /// A value's name within its function. Copies and merges are their original's with a number, as in `%x'7`.
+    /// A value's name within its function. Copies and merges are their original's with a number, as in `%x'1`.
     pub fn name(&self, ir: &Ir, value: Val) -> String {
         if let Some(name) = self.names.get(&value) {
             return name.clone();
@@ -167,10 +180,11 @@ impl Listing {
                 format!("{}+{offset}", spell('@', ir[symbol].name.as_bytes()))
             }
             (Some(_), _) => "constant".to_owned(),
+            (_, Kind::Argument(index)) => format!("%{index}"),
             (_, Kind::Returned) => "ret".to_owned(),
             (_, Kind::Contents) => format!("memory behind {}", self.name(ir, ir.operands(value)[0])),
             (_, Kind::Copy(_) | Kind::Merge(_) | Kind::Passed(..)) => {
-                format!("{}'{}", self.name(ir, ir.original(value)), value.index())
+                format!("{}'{}", self.name(ir, ir.original(value)), self.copy_numbers.get(&value).unwrap_or(&0))
             }
             _ => format!("`{}`", self.text(value).unwrap_or_default()),
         }

@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use crate::llvm::codes::linkage;
 use crate::lower::{Depth, Handles, lower};
-use crate::{Edit, Error, Func, Ir, apply, llvm};
+use crate::{Edit, Error, Func, Ir, apply, llvm, runaway};
 
 /// The largest input that is read: 1 GiB.
 pub const MAX_INPUT_BYTES: u64 = 1 << 30;
@@ -63,6 +63,7 @@ impl Module<'static> {
             return Err(Error::TooLarge { name: name.to_owned() });
         }
         llvm::load()?;
+        let _watch = runaway::watch(bytes.len());
         // The parser wants a zero after the text.
         bytes.push(0);
         let input = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
@@ -89,7 +90,8 @@ extern "C" fn ignore_diagnostic(_: llvm::DiagnosticInfo, _: *mut c_void) {}
 
 fn parse_failure(message: String, input: &[u8], name: &str) -> String {
     let (first, quoted) = message.split_once('\n').unwrap_or((&message, ""));
-    if input.starts_with(b"BC\xc0\xde") {
+    // The second is the wrapper that Apple's targets put round bitcode.
+    if input.starts_with(b"BC\xc0\xde") || input.starts_with(b"\xde\xc0\x17\x0b") {
         let cause = first.rsplit("error: ").next().unwrap_or(first);
         format!("{name}: cannot read this bitcode, which is truncated, damaged or from an LLVM newer than 22: {cause}")
     } else if input[..input.len() - 1].iter().take(4096).any(|&byte| byte == 0) {

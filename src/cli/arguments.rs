@@ -53,7 +53,7 @@ pub(super) enum Command {
     },
     /// One run of `compare`
     #[command(hide = true)]
-    Measure { shared_as_json: String, input: PathBuf },
+    Measure { shared_as_json: String, name: String, input: PathBuf },
     /// List the attributes, rewrites and strategies
     List,
     /// Print a script that completes this command line in a shell

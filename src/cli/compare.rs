@@ -20,17 +20,16 @@ pub(super) fn compare(ascribe: Ascribe, arguments: &Compare) -> Result<(), Failu
     let progress = ProgressBar::new((arguments.inputs.len() * strategies.len() * usize::from(arguments.runs)) as u64)
         .with_style(style)
         .with_finish(ProgressFinish::AndClear);
-    let reads_standard_input = arguments.inputs.iter().any(|input| files::is_standard(Some(input)));
-    let standard_input = reads_standard_input.then(files::spool_standard_input).transpose()?;
     let (mut inputs, mut warned) = (Vec::new(), HashSet::new());
     for input in &arguments.inputs {
         let (name, mut runs) = (files::name(input), vec![Vec::new(); strategies.len()]);
+        let spooled = files::spool(input)?;
         // Taking turns spreads the machine's noise over all strategies.
         for _ in 0..arguments.runs {
             for (strategy, runs) in strategies.iter().zip(&mut runs) {
                 progress.set_message(format!("{strategy} on {name}"));
                 let shared = Shared { strategy: Some(strategy.clone()), ..arguments.shared.clone() };
-                let (measurement, warnings) = run_child(input, standard_input.as_ref(), &shared)?;
+                let (measurement, warnings) = run_child(input, spooled.as_ref(), &shared)?;
                 if warned.insert(warnings.clone()) {
                     progress.suspend(|| _ = io::stderr().write_all(warnings.as_bytes()));
                 }
@@ -69,13 +68,13 @@ fn chosen_strategies(ascribe: &Ascribe, arguments: &Compare) -> Result<Vec<Strin
 }
 
 /// Returns the child's figures and its warnings.
-fn run_child(input: &Path, standard_input: Option<&File>, shared: &Shared) -> Result<(Measurement, String), Failure> {
+fn run_child(input: &Path, spooled: Option<&File>, shared: &Shared) -> Result<(Measurement, String), Failure> {
     let strategy = shared.strategy.as_deref().unwrap_or_default();
     let run = || {
-        let rewound = standard_input.map(|mut file| file.rewind().and_then(|()| file.try_clone())).transpose()?;
+        let rewound = spooled.map(|mut file| file.rewind().and_then(|()| file.try_clone())).transpose()?;
         Command::new(std::env::current_exe()?)
-            .args(["measure", "--", &serde_json::json!(shared).to_string()])
-            .arg(input)
+            .args(["measure", "--", &serde_json::json!(shared).to_string(), &files::name(input)])
+            .arg(if spooled.is_some() { Path::new("-") } else { input })
             .stdin(rewound.map_or_else(Stdio::null, Stdio::from))
             .output()
     };
@@ -93,9 +92,9 @@ fn run_child(input: &Path, standard_input: Option<&File>, shared: &Shared) -> Re
 }
 
 /// The child's side: one solve, and its figures on standard output.
-pub(super) fn measure(ascribe: Ascribe, shared: &str, input: &Path) -> Result<(), Failure> {
+pub(super) fn measure(ascribe: Ascribe, shared: &str, name: &str, input: &Path) -> Result<(), Failure> {
     let shared: Shared = serde_json::from_str(shared).map_err(Failure::new)?;
-    let mut module = files::read(input, &shared)?;
+    let mut module = files::read_as(name, input, &shared)?;
     let analysis = shared.configure(ascribe)?.analyze(&mut module)?;
     let measurement = Measurement::of(&analysis, peak_bytes());
     files::write(None, format!("\n{}\n", serde_json::json!(measurement)).as_bytes())

@@ -1,16 +1,15 @@
 //! Reading the input and writing outputs.
 
 use std::borrow::Cow;
-use std::fs::{self, File, OpenOptions, Permissions};
+use std::fs::{self, File, OpenOptions};
 use std::io::{self, IsTerminal, Read, Write};
 use std::mem::ManuallyDrop;
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use ascribe_ir::{MAX_INPUT_BYTES, Module, exit_on_crash};
 
-use super::Failure;
 use super::arguments::{Rewriting, Shared};
+use super::{Failure, interrupt};
 
 pub(super) fn is_standard(path: Option<&Path>) -> bool {
     path.is_none_or(|path| path == Path::new("-"))
@@ -21,18 +20,29 @@ pub(super) fn name(path: &Path) -> Cow<'_, str> {
     if is_standard(Some(path)) { "<stdin>".into() } else { path.to_string_lossy() }
 }
 
-/// Standard input as a file, which can be read more than once. One byte past the limit is enough to be refused.
-pub(super) fn spool_standard_input() -> Result<File, Failure> {
-    let copy = |mut file| io::copy(&mut io::stdin().lock().take(MAX_INPUT_BYTES + 1), &mut file).map(|_| file);
-    tempfile::tempfile().and_then(copy).map_err(|cause| Failure::new(format_args!("cannot keep <stdin>: {cause}")))
+/// A copy of an input that can be read only once, such as a pipe. One byte past the limit is enough to be refused.
+pub(super) fn spool(path: &Path) -> Result<Option<File>, Failure> {
+    let copy = |input: &mut dyn Read| {
+        let mut file = tempfile::tempfile()?;
+        io::copy(&mut input.take(MAX_INPUT_BYTES + 1), &mut file).map(|_| Some(file))
+    };
+    let spooled = match path {
+        _ if is_standard(Some(path)) => copy(&mut io::stdin()),
+        _ if path.is_file() => Ok(None),
+        _ => File::open(path).and_then(|mut file| copy(&mut file)),
+    };
+    spooled.map_err(|cause| Failure::new(format_args!("{}: {cause}", name(path))))
 }
 
 /// The module is never freed: the process is about to end, and LLVM takes long to take one apart.
 pub(super) fn read(path: &Path, shared: &Shared) -> Result<ManuallyDrop<Module<'static>>, Failure> {
-    let name = name(path);
+    read_as(&name(path), path, shared)
+}
+
+/// The same, with the name that messages give to standard input.
+pub(super) fn read_as(name: &str, path: &Path, shared: &Shared) -> Result<ManuallyDrop<Module<'static>>, Failure> {
     exit_on_crash(format!("error: {name}: LLVM cannot read this file, which is damaged or not valid IR"))?;
-    let mut module =
-        if is_standard(Some(path)) { Module::read(io::stdin().lock(), &name) } else { Module::open(path) }?;
+    let mut module = if is_standard(Some(path)) { Module::read(io::stdin().lock(), name) } else { Module::open(path) }?;
     exit_on_crash(format!(
         "error: {name}: stopped before writing anything; the file may be damaged, or memory may have run out"
     ))?;
@@ -77,8 +87,9 @@ pub(super) fn write(path: Option<&Path>, bytes: &[u8]) -> Result<(), Failure> {
 /// Writes beside the file and renames, so that the old contents stay whole until the new ones are.
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let existing = fs::metadata(path).ok();
-    if existing.as_ref().is_some_and(|file| !file.is_file()) {
-        return OpenOptions::new().write(true).open(path)?.write_all(bytes);
+    // A device, a pipe and a link to nothing have no contents to keep, and must stay what they are.
+    if existing.as_ref().map_or(path.is_symlink(), |file| !file.is_file()) {
+        return fs::write(path, bytes);
     }
     // A link keeps pointing at the file, and a file that may not be written is not replaced either.
     let path = if existing.is_some() {
@@ -86,14 +97,14 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     } else {
         std::path::absolute(path)?
     };
-    let mut builder = tempfile::Builder::new();
-    let mut file = builder
-        .prefix(".ascribe")
-        .permissions(Permissions::from_mode(0o666))
-        .tempfile_in(path.parent().unwrap_or(&path))?;
-    if let Some(old) = existing {
-        file.as_file().set_permissions(old.permissions())?;
-    }
-    file.write_all(bytes)?;
-    file.persist(&path).map(drop).map_err(|failure| failure.error)
+    // Made by hand, it gets the usual permissions, and errors do not name it.
+    let create = |temporary: &Path| File::create_new(temporary);
+    interrupt::put_off(|| {
+        let file = tempfile::Builder::new().prefix(".ascribe").make_in(path.parent().unwrap_or(&path), create)?;
+        if let Some(old) = existing {
+            file.as_file().set_permissions(old.permissions())?;
+        }
+        file.as_file().write_all(bytes)?;
+        file.persist(&path).map(drop).map_err(|failure| failure.error)
+    })
 }

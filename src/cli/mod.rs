@@ -3,6 +3,7 @@
 mod arguments;
 mod compare;
 mod files;
+mod interrupt;
 mod show;
 
 use std::fmt::{Display, Write as _};
@@ -24,6 +25,10 @@ struct Failure(String, u8);
 impl Failure {
     fn new(message: impl Display) -> Self {
         Self(message.to_string(), 1)
+    }
+
+    fn usage(message: impl Display) -> Self {
+        Self(message.to_string(), 2)
     }
 }
 
@@ -56,8 +61,8 @@ impl Ascribe {
                 explain(self, &input, &position, &attribute, &shared)
             }
             Command::Compare(arguments) => compare::compare(self, &arguments),
-            Command::Measure { shared_as_json, input } => compare::measure(self, &shared_as_json, &input),
             Command::Instrument { files, shared } => instrument(self, &files, &shared),
+            Command::Measure { shared_as_json, name, input } => compare::measure(self, &shared_as_json, &name, &input),
             Command::List => files::write(None, list(&self).as_bytes()),
             Command::Completions { shell } => completions(shell),
         };
@@ -113,14 +118,25 @@ fn instrument(ascribe: Ascribe, files: &Rewriting, shared: &Shared) -> Result<()
 
 fn explain(ascribe: Ascribe, input: &Path, position: &str, attribute: &str, shared: &Shared) -> Result<(), Failure> {
     let ascribe = shared.configure(ascribe)?.explanations(true);
-    let attribute = ascribe.resolve(attribute)?;
+    let attribute = explainable(&ascribe, attribute)?;
     let mut module = files::read(input, shared)?;
     let analysis = ascribe.analyze(&mut module)?;
     warn_of_budget(&analysis.statistics);
     let listing = module.listing(analysis.ir())?;
     let position = find_position(analysis.ir(), &listing, position)?;
-    let tree = Explainer { analysis: &analysis, listing: &listing }.explain(position, attribute)?;
+    let tree = Explainer::new(&analysis, &listing).explain(position, attribute)?;
     files::write(None, tree.to_string().as_bytes())
+}
+
+/// The proper name of an attribute that has cells in this run.
+fn explainable(ascribe: &Ascribe, name: &str) -> Result<&'static str, Failure> {
+    match ascribe.resolve(name)? {
+        name if CONTROL_REWRITES.iter().any(|rewrite| rewrite.0 == name) => {
+            Err(Failure::usage(format_args!("`{name}` is a rewrite that has no facts to explain")))
+        }
+        name if !ascribe.is_enabled(name) => Err(Failure::usage(format_args!("`{name}` is switched off"))),
+        name => Ok(name),
+    }
 }
 
 fn list(ascribe: &Ascribe) -> String {

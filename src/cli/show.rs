@@ -1,13 +1,13 @@
 //! `ascribe show`.
 
 use super::arguments::{Show, ShowFormat};
-use super::{Failure, files, warn_of_budget};
+use super::{Failure, explainable, files, warn_of_budget};
 use crate::Ascribe;
 use crate::report::{self, Explainer, dot};
 
 pub(super) fn show(ascribe: Ascribe, arguments: &Show) -> Result<(), Failure> {
     if arguments.cell.is_some() && arguments.format != ShowFormat::Dot {
-        return Err(Failure("--cell needs `--format dot`; `ascribe explain` prints the same as text".to_owned(), 2));
+        return Err(Failure::usage("--cell needs `--format dot`; `ascribe explain` prints the same as text"));
     }
     let explains = arguments.cell.is_some() || arguments.format == ShowFormat::Html;
     let ascribe = arguments.shared.configure(ascribe)?.explanations(explains);
@@ -15,13 +15,14 @@ pub(super) fn show(ascribe: Ascribe, arguments: &Show) -> Result<(), Failure> {
     let analysis = ascribe.analyze(&mut module)?;
     warn_of_budget(&analysis.statistics);
     let (ir, listing) = (analysis.ir(), &module.listing(analysis.ir())?);
-    let explainer = Explainer { analysis: &analysis, listing };
+    let explainer = Explainer::new(&analysis, listing);
     let rendered = if let Some([position, attribute]) = arguments.cell.as_deref() {
-        dot::dependencies(&explainer, explainer.cell(report::find_position(ir, listing, position)?, attribute)?)
+        let (position, attribute) = (report::find_position(ir, listing, position)?, explainable(&ascribe, attribute)?);
+        dot::dependencies(&explainer, explainer.cell(position, attribute)?)
     } else {
         let only = arguments.function.as_ref().map(|name| report::find_function(ir, listing, name)).transpose()?;
         if let Some(function) = only.filter(|&function| !ir[function].has_body()) {
-            return Err(Failure(format!("{} is only declared here", listing.function_name(ir, function)), 2));
+            return Err(Failure::usage(format_args!("{} is only declared here", listing.function_name(ir, function))));
         }
         let lines = report::annotate(&analysis, listing, only);
         match arguments.format {

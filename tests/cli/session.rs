@@ -1,7 +1,7 @@
-//! Runs the binary in a scratch folder that holds `sample.ll`.
+//! Runs the binary in a scratch folder that holds the modules beside this file.
 
-#![allow(dead_code, reason = "each test binary uses its own part")]
-
+use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::path::PathBuf;
 use std::process::Command;
@@ -14,6 +14,8 @@ impl Session {
     pub fn new() -> Self {
         let session = Self(tempfile::tempdir().unwrap());
         session.write("sample.ll", SAMPLE);
+        session.write("names.ll", include_str!("names.ll"));
+        session.write("spoiled.ll", include_str!("spoiled.ll"));
         session
     }
 
@@ -27,6 +29,11 @@ impl Session {
 
     pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// The names in the folder.
+    pub fn files(&self) -> BTreeSet<OsString> {
+        fs::read_dir(&self.0).unwrap().map(|entry| entry.unwrap().file_name()).collect()
     }
 
     /// The arguments are split at spaces.
@@ -90,6 +97,13 @@ impl Outcome {
     #[track_caller]
     pub fn omits(&self, unexpected: &str) -> &Self {
         assert!(!self.text().contains(unexpected), "`{unexpected}` in:\n{}", self.text());
+        self
+    }
+
+    #[track_caller]
+    pub fn warns(&self, message: &str) -> &Self {
+        assert_eq!(self.status, Some(0), "{}", self.errors);
+        assert!(self.errors.starts_with("warning: ") && self.errors.contains(message), "{}", self.errors);
         self
     }
 

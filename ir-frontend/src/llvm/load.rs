@@ -1,6 +1,7 @@
 //! Loads the shared library at run time, since a link argument would not reach a dependent crate's binary.
 
 use std::env;
+use std::error::Error as _;
 use std::ffi::{CStr, OsString};
 use std::sync::OnceLock;
 
@@ -51,9 +52,11 @@ fn find() -> Result<(Api, Library), String> {
     for path in candidates {
         // SAFETY: loading runs the library's initialisers, which in LLVM only register options.
         let opened = unsafe { Library::open(Some(&path), RTLD_LAZY | RTLD_LOCAL) };
-        match opened.map_err(|_| "cannot be opened as a shared library".to_owned()).and_then(bind) {
-            Ok(loaded) => return Ok(loaded),
-            Err(cause) => failures.push(format!("{} {cause}", path.display())),
+        match opened.map(bind) {
+            Ok(Ok(loaded)) => return Ok(loaded),
+            Ok(Err(cause)) => failures.push(format!("{} {cause}", path.display())),
+            // The loader's own message names the file.
+            Err(error) => failures.push(error.source().unwrap_or(&error).to_string()),
         }
     }
     Err(failures.join("; "))

@@ -2,7 +2,7 @@
 
 use ascribe_framework::explain::{CellView, Origin, Step};
 
-use super::{Explainer, NOT_RAISED, joined, named, telling};
+use super::{Explainer, NOT_RAISED, named, telling};
 
 /// One thing that accounts for a cell's value, and the cells that it rests on.
 pub(crate) struct Reason<'a> {
@@ -37,7 +37,7 @@ impl<'a> Explainer<'a> {
                 steps.iter().filter(|step| step.gives_all).map(blame).collect()
             }
             Origin::Join(steps) => {
-                let heading = cell.is_top().then(|| plain(format!("because {}", joined(cell, &steps))));
+                let heading = cell.is_top().then(|| plain(format!("because {}", self.joined(cell, &steps))));
                 let (steps, left_out) = telling(steps);
                 let part = |step: &Step<'a>| Reason {
                     text: if step.gives_all {

@@ -1,16 +1,18 @@
 //! Derivations as short trees.
 
+mod flows;
 mod graph;
 mod tree;
 mod uncovered;
 
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
 use ascribe_analyses::AttributeInfo;
 use ascribe_analyses::values::potential::values;
 use ascribe_framework::explain::{CellView, Link, Origin, Step};
 use ascribe_framework::{LatticeRelation, RuleName};
-use ascribe_ir::{Listing, Point, Position, Type, Val};
+use ascribe_ir::{Listing, Position, Type, Val};
 pub(super) use graph::Reason;
 use tree::Tree;
 
@@ -26,14 +28,19 @@ const CELLS: usize = 16;
 /// How many links of a chain it prints at each end.
 const CHAIN_END: usize = 12;
 
-const NOT_RAISED: &str = "no rule finds anything that would raise it";
+const NOT_RAISED: &str = "no rule says otherwise";
 
 pub(crate) struct Explainer<'a> {
     pub analysis: &'a Analysis,
     pub listing: &'a Listing,
+    flows: OnceCell<flows::Flows>,
 }
 
 impl<'a> Explainer<'a> {
+    pub fn new(analysis: &'a Analysis, listing: &'a Listing) -> Self {
+        Self { analysis, listing, flows: OnceCell::new() }
+    }
+
     /// The cell of an attribute at exactly this position.
     pub fn cell_at(&self, attribute: &AttributeInfo, position: Position) -> Option<CellView<'a>> {
         self.analysis.solution().cell((attribute.cell)(self.analysis.ir(), position)?)
@@ -80,9 +87,12 @@ impl<'a> Explainer<'a> {
     }
 
     pub fn label(&self, cell: CellView<'_>) -> String {
-        let location = cell.name().key.downcast::<Val>().and_then(|value| self.listing.location(value));
-        let source = location.map(|location| format!(" ({location})")).unwrap_or_default();
+        let source = self.value_of(cell).map(|value| self.source(value)).unwrap_or_default();
         format!("{}[{}] = {}{source}", Self::lattice(cell), self.key(cell), cell.value())
+    }
+
+    fn source(&self, value: Val) -> String {
+        self.listing.location(value).map(|location| format!(" ({location})")).unwrap_or_default()
     }
 
     fn why(&self, cell: CellView<'a>, depth: usize, seen: &mut HashSet<CellView<'a>>) -> Tree {
@@ -159,14 +169,10 @@ impl<'a> Explainer<'a> {
         step.reads.iter().copied().filter(|&read| !is_constant(read) && self.is_suspect(read)).collect()
     }
 
-    /// A rule, and where it applies if its guard says that, which tells one caller from another.
+    /// A rule, and where it applies.
     fn instance(&self, head: CellView<'_>, step: &Step<'_>) -> String {
-        let is_place = |guard: &&CellView<'_>| {
-            guard.name().lattice != head.name().lattice
-                && guard.name().key.downcast::<Point>().is_some_and(|point| point != Point::always())
-        };
-        let place = step.guards.iter().find(is_place).map(|&guard| format!(" at {}", self.key(guard)));
-        format!("{}{}", named(step.rule), place.unwrap_or_default())
+        let entrance = self.entrance(head, step).map(|entrance| format!(" at {entrance}"));
+        format!("{}{}", named(step.rule), entrance.unwrap_or_default())
     }
 
     fn outcome(&self, head: CellView<'_>, step: &Step<'_>) -> String {
@@ -174,18 +180,23 @@ impl<'a> Explainer<'a> {
         step.gives.as_ref().map_or(format!("{instance} does not apply"), |value| format!("{value}, by {instance}"))
     }
 
+    /// Each line of the chain is spoiled by the next.
     fn why_not(&self, cell: CellView<'a>) -> Tree {
-        let (chain, mut children) = (self.chain(cell), Vec::new());
-        for (link, next) in chain.iter().zip(&chain[1..]) {
-            let line = |step| format!("from {}, by {}", self.label(next.cell), self.instance(link.cell, step));
-            children.extend(link.step.as_ref().map(line).map(Tree::leaf));
+        let mut chain = self.chain(cell);
+        let last = chain.pop().expect("a chain has the cell itself");
+        let line = |link: &Link<'a>| {
+            Some(Tree::leaf(format!("{}, by {}", self.label(link.cell), self.instance(link.cell, link.step.as_ref()?))))
+        };
+        let (mut lines, ending): (Vec<_>, _) = (chain.iter().filter_map(line).collect(), self.ending(&last, true));
+        lines.push(Tree { text: format!("{}, {}", self.label(last.cell), ending.text), ..ending });
+        let mut first = lines.remove(0);
+        lines.iter_mut().for_each(|line| line.text.insert_str(0, "from "));
+        if lines.len() > 2 * CHAIN_END + 1 {
+            let hidden = CHAIN_END..lines.len() - CHAIN_END;
+            lines.splice(hidden.clone(), [Tree::leaf(format!("… {} more steps", hidden.len()))]);
         }
-        if children.len() > 2 * CHAIN_END + 1 {
-            let hidden = CHAIN_END..children.len() - CHAIN_END;
-            children.splice(hidden.clone(), [Tree::leaf(format!("… {} more steps", hidden.len()))]);
-        }
-        children.push(self.ending(&chain[chain.len() - 1], true));
-        Tree { text: self.label(cell), children }
+        first.children.extend(lines);
+        first
     }
 
     /// What happens at the last cell of a chain.
@@ -197,7 +208,7 @@ impl<'a> Explainer<'a> {
         match (&last.step, last.cell.origin()) {
             (Some(step), _) => Tree { text: format!("by {}", self.instance(last.cell, step)), children: below(step) },
             (_, Origin::Join(mut steps)) => {
-                let text = format!("because {}", joined(last.cell, &steps));
+                let text = format!("because {}", self.joined(last.cell, &steps));
                 steps.retain(|step| !step.gives_all);
                 let (steps, left_out) = telling(steps);
                 let part = |step| Tree { text: self.outcome(last.cell, step), children: below(step) };
@@ -209,18 +220,22 @@ impl<'a> Explainer<'a> {
             _ => Tree::leaf("as the meet of several bounds"),
         }
     }
-}
 
-/// How a cell comes by a value that no instance brings from elsewhere.
-fn joined(cell: CellView<'_>, steps: &[Step<'_>]) -> String {
-    let parts: HashSet<_> = steps.iter().filter(|step| step.raises).map(|step| &step.gives).collect();
-    let is_cycle = steps.iter().any(|step| step.gives_all);
-    match (cell.is_top() && cell.name().lattice == <values as LatticeRelation>::NAME, is_cycle) {
-        (true, true) => "it grows round a cycle until the set overflows (see --max-potential-values)".to_owned(),
-        (true, false) => format!("the set overflows when {} are joined (see --max-potential-values)", parts.len()),
-        (false, true) => "it grows round a cycle".to_owned(),
-        (false, false) if parts.len() == 1 => "it is widened, or the budget ran out".to_owned(),
-        (false, false) => format!("it joins {} different values", parts.len()),
+    /// How a cell comes by a value that no instance brings from elsewhere.
+    fn joined(&self, cell: CellView<'_>, steps: &[Step<'_>]) -> String {
+        let mut lattices = self.analysis.solution().statistics().iter().flat_map(|stage| &stage.lattices);
+        if cell.is_top() && lattices.any(|lattice| lattice.name == cell.name().lattice && lattice.given_up > 0) {
+            return "the budget may have run out before it settled (see --max-steps)".to_owned();
+        }
+        let parts: HashSet<_> = steps.iter().filter(|step| step.raises).map(|step| &step.gives).collect();
+        let is_cycle = steps.iter().any(|step| step.gives_all);
+        match (cell.is_top() && cell.name().lattice == <values as LatticeRelation>::NAME, is_cycle) {
+            (true, true) => "it grows round a cycle until the set overflows (see --max-potential-values)".to_owned(),
+            (true, false) => format!("the set overflows with {} inputs (see --max-potential-values)", parts.len()),
+            (false, true) => "it grows round a cycle".to_owned(),
+            (false, false) if parts.len() == 1 => "it is widened".to_owned(),
+            (false, false) => format!("it joins {} different values", parts.len()),
+        }
     }
 }
 

@@ -1,11 +1,8 @@
-//! `ascribe compare`, through the binary.
-
-mod common;
-#[path = "cli/session.rs"]
-mod session;
+//! `ascribe compare`.
 
 use serde_json::Value;
-use session::{SAMPLE, Session};
+
+use crate::session::{SAMPLE, Session};
 
 fn strategies(report: &Value, input: usize) -> Vec<&str> {
     let all = report["inputs"][input]["strategies"].as_array().unwrap();
@@ -38,6 +35,31 @@ fn standard_input_serves_every_run_and_options_reach_them() {
     let figures = |input: usize| &report["inputs"][input]["strategies"][1];
     assert_eq!(figures(0)["total"]["firings"], figures(1)["total"]["firings"]);
     assert_eq!(figures(0)["attributes"]["nonnull"]["firings"], 0);
+}
+
+#[test]
+fn a_pipe_with_a_name_serves_every_run() {
+    let session = Session::new();
+    let report =
+        session.shell(r#"cat sample.ll | "$0" compare /dev/stdin --strategies wto,demand --format json"#).json();
+    assert_eq!((&report["inputs"][0]["name"], &report["agree"]), (&"/dev/stdin".into(), &true.into()));
+    assert_ne!(report["inputs"][0]["strategies"][1]["total"]["firings"], 0);
+    session.shell(r#"echo junk | "$0" compare /dev/stdin"#).fails(1, "/dev/stdin:1:1");
+}
+
+#[test]
+fn the_chosen_strategy_is_the_reference() {
+    let report = Session::new().run("compare sample.ll --strategies wto,demand --strategy demand --format json").json();
+    assert_eq!(strategies(&report, 0), ["demand", "wto"]);
+}
+
+#[test]
+fn the_page_keeps_a_file_name_as_text() {
+    let session = Session::new();
+    session.write("<img>.ll", SAMPLE);
+    session.run("compare <img>.ll --strategies wto --format html -o page.html").bytes();
+    let page = session.read("page.html");
+    assert!(page.contains(r"\u003cimg>.ll") && !page.contains("<img"));
 }
 
 #[test]
