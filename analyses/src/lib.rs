@@ -12,6 +12,7 @@ pub mod liveness;
 mod observable;
 mod options;
 pub mod pointers;
+mod reachability;
 mod rewrites;
 pub mod support;
 mod undefined_behavior;
@@ -22,6 +23,7 @@ pub use checks::Checks;
 pub use edits::Edits;
 pub use facts::Facts;
 pub use options::Options;
+pub use reachability::{Reachability, Reached};
 pub use rewrites::{CONTROL_REWRITES, rewrite_control_flow};
 
 /// Every built-in attribute, and the rewrites that follow from rules.
@@ -49,5 +51,8 @@ pub fn built_in() -> Vec<AttributeInfo> {
         AttributeInfo::of::<effects::willreturn::WillReturn>(),
         AttributeInfo::of::<effects::memory::MemoryEffects>(),
         AttributeInfo::of::<undefined_behavior::UndefinedBehavior>(),
+        AttributeInfo::of::<rewrites::heap_to_stack::HeapToStack>(),
+        AttributeInfo::of::<rewrites::privatize::Privatize>(),
+        AttributeInfo::of::<rewrites::dead_arguments::DeadArguments>(),
     ]
 }

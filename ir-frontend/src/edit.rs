@@ -3,8 +3,8 @@
 use ascribe_arith::{Flags, FloatClasses, Int, Number, Predicate};
 
 use crate::{
-    Block, Captures, Edge, Func, FunctionAttributes, FunctionFlags, Ir, Memory, Position, ReadWrite, Symbol, Threading,
-    Type, Val, ValueAttributes, ValueFlags,
+    Block, Call, Captures, Edge, Func, FunctionAttributes, FunctionFlags, Ir, Memory, Position, ReadWrite, Symbol,
+    Threading, Type, Val, ValueAttributes, ValueFlags,
 };
 
 /// One change. [`Module::apply`](crate::Module::apply) takes a list of them, in any order unless one says otherwise.
@@ -41,6 +41,48 @@ pub enum Edit {
     FoldIntoPhi(Val, Vec<(Edge, Incoming)>),
     /// Threads jumps and restores SSA form. A list with one of these has only these, and one for a function.
     Thread(Func, Threading),
+    /// Removes a parameter or the result of a [function that may change](crate::Function::free_signature), unless
+    /// something that stays uses it. The function moves to the end of the module.
+    RemoveFromSignature(Position),
+    /// Has the callers load the fields of a pointer parameter. They pass those in its place, unless something else that
+    /// stays uses the pointer. The function moves to the end of the module.
+    Privatize(Val, Fields),
+    /// Gives a block from an allocator a slot in the caller's frame, and erases the calls that make and free it.
+    MoveToStack(Call, StackSlot),
+}
+
+/// What a function reads through a pointer parameter.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fields {
+    /// Each can be loaded on entry.
+    pub fields: Vec<Field>,
+    /// For a `byval` parameter that is written, the logarithm of the alignment of the `alloca` that takes its place and
+    /// starts with the fields. Without one, each load gives what it would on entry.
+    pub copy_align: Option<u8>,
+}
+
+/// A scalar at a constant distance from a pointer.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Field {
+    /// In bytes.
+    pub offset: u32,
+    /// The logarithm of the alignment that it has for every caller.
+    pub align: u8,
+    /// The loads of it: at least one, and all of one type.
+    pub loads: Vec<Val>,
+}
+
+/// The place of an allocation on the stack.
+#[derive(Clone, Debug, PartialEq)]
+pub struct StackSlot {
+    /// In bytes.
+    pub size: u32,
+    /// The alignment's logarithm.
+    pub align: u8,
+    /// Whether each allocation fills it with zeros.
+    pub zeroed: bool,
+    /// The calls that free the block.
+    pub frees: Vec<Call>,
 }
 
 /// The result of an instruction on one edge into its block.

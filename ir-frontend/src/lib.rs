@@ -36,7 +36,7 @@ mod threading;
 pub use bodies::Bodies;
 pub use check::{Probe, Term};
 pub use crash::exit_on_crash;
-pub use edit::{Attribute, Edit, Incoming, Replacement};
+pub use edit::{Attribute, Edit, Field, Fields, Incoming, Replacement, StackSlot};
 pub use error::Error;
 pub use ir::*;
 pub use listing::{Line, Listing, SourceLocation};

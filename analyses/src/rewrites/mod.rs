@@ -1,8 +1,12 @@
 //! Rewrites that change more than attributes and operands.
 
 mod control;
+pub(crate) mod dead_arguments;
+pub(crate) mod heap_to_stack;
 mod jump_threading;
 mod phi_folding;
+pub(crate) mod privatize;
+mod signatures;
 
 use std::time::Duration;
 

@@ -22,5 +22,6 @@ pub(crate) use equalities::Equalities;
 pub use equalities::same_as;
 pub(crate) use loops::endless_edge;
 pub(crate) use needs::{Needs, needed};
+pub(crate) use points_to::directly_called;
 pub use propagate::{Propagate, ValueDomain, is_cycle_head};
 pub(crate) use uses::{Use, derived, passes, pointer_use, root};

@@ -2,7 +2,7 @@
 
 use ascribe_framework::rules;
 use ascribe_ir::facts::*;
-use ascribe_ir::{Call, Ir, Kind, Point, ReadWrite, Val};
+use ascribe_ir::{Call, Func, Ir, Kind, Point, ReadWrite, Val};
 
 use crate::effects::memory::memory;
 use crate::effects::nounwind::may_unwind;
@@ -16,7 +16,7 @@ rules! {
 
     /// The call can go if its result is not used.
     pub(crate) relation pure_call(Call);
-    /// The instruction has to stay.
+    /// The instruction, the parameter or the function's result has to stay. `dead-arguments` covers the last two.
     pub(crate) lattice needed(Val): bool;
 
     pure_call(c) <-- call(c, _, _), if can_erase(ir, c), !may_unwind[c], !may_hang[c],
@@ -24,10 +24,12 @@ rules! {
     cover needed[v] <-- instruction(v, _), if ir[v].kind.is_removable() || matches!(ir[v].kind, Kind::Lifetime { .. });
     cover needed[ir[c].value] <-- pure_call(c);
 
-    /// An instruction that stays uses it. A use that becomes a constant does not count.
-    needed[ir.original(x)] <-- instruction(user, _), if !matches!(ir[user].kind, Kind::Lifetime { .. }),
-        for (x, at) in inputs(ir, user), if may_go(ir, ir.original(x)), live[at],
-        set = frozen values[x], if set.replacement().is_none() || !ir.is_replaceable(ir.original(x)), needed[user];
+    /// An instruction that stays uses it. A use that becomes a constant does not count, nor one that only hands it to a
+    /// parameter or a result that goes.
+    needed[source] <-- instruction(user, _), if !matches!(ir[user].kind, Kind::Lifetime { .. }),
+        for (x, at, receiver) in inputs(ir, user), for source in sources(ir, ir.original(x)), live[at],
+        set = frozen values[x], if set.replacement().is_none() || !ir.is_replaceable(ir.original(x)),
+        needed[user], needed[receiver];
     /// It marks the lifetime of an alloca that stays.
     needed[marker] <-- instruction(marker, _), if matches!(ir[marker].kind, Kind::Lifetime { .. }), needed[ir.original(ir.operands(marker)[0])];
 }
@@ -40,12 +42,28 @@ fn can_erase(ir: &Ir, call: Call) -> bool {
         && !matches!(ir[site.value].ty, ascribe_ir::Type::Special(_))
 }
 
-fn may_go(ir: &Ir, value: Val) -> bool {
-    ir[value].kind.is_removable() || matches!(ir[value].kind, Kind::Call(_))
+/// What may go unless a value is used: the value itself, and the result of the function that it comes from.
+fn sources(ir: &Ir, value: Val) -> impl Iterator<Item = Val> {
+    let (may_go, result) = match ir[value].kind {
+        Kind::Call(call) => (true, free_callee(ir, call).map(|callee| ir[callee].returned)),
+        Kind::Argument(_) => (ir.can_leave_signature(value), None),
+        kind => (kind.is_removable(), None),
+    };
+    may_go.then_some(value).into_iter().chain(result)
 }
 
-/// Each operand, and the point at which it is used.
-fn inputs(ir: &Ir, user: Val) -> impl Iterator<Item = (Val, Point)> {
+fn free_callee(ir: &Ir, call: Call) -> Option<Func> {
+    ir[call].callee.filter(|&callee| ir[callee].free_signature)
+}
+
+/// Each operand, the point at which it is used, and the parameter or the result that takes it, or else the user.
+fn inputs(ir: &Ir, user: Val) -> impl Iterator<Item = (Val, Point, Val)> {
     let mut edges = ir.incoming(user).map(|(_, edge)| ir[edge].at);
-    ir.operands(user).iter().map(move |&operand| (operand, edges.next().unwrap_or(ir[user].at)))
+    let receiver = move |position| match ir[user].kind {
+        Kind::Call(call) => ir[free_callee(ir, call)?].parameters().nth(position),
+        Kind::Return => Some(ir[ir.function_of(user)?].returned),
+        _ => None,
+    };
+    let operands = ir.operands(user).iter().enumerate();
+    operands.map(move |(position, &x)| (x, edges.next().unwrap_or(ir[user].at), receiver(position).unwrap_or(user)))
 }

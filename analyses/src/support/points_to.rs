@@ -88,7 +88,7 @@ rules! {
 
     relation address_taken(Val);
     /// Its address is only ever the callee of a direct call.
-    pub(super) relation directly_called(Func);
+    pub(crate) relation directly_called(Func);
     /// `(to, from)`: the root `to` may be the pointer `from`, which is given as a distance from its own root.
     pub(super) bag early_flow(Val, Pointee);
     /// The root has no other source than its early flows.

@@ -28,6 +28,11 @@ impl Editor<'_> {
                 Edit::RemoveEdge(edge) => {
                     endings.entry(ir[edge].from).or_default().dead.insert(self.handles.block(ir[edge].to));
                 }
+                Edit::MoveToStack(call, ref slot) => {
+                    for edge in slot.frees.iter().chain([&call]).filter_map(|&call| ir[call].unwind) {
+                        endings.entry(ir[edge].from).or_default().dead.insert(self.handles.block(ir[edge].to));
+                    }
+                }
                 Edit::RemoveUnreachableBlocks(function) => self.reshaped.push(function),
                 _ => {}
             }
@@ -170,7 +175,7 @@ pub(super) fn reachable_blocks(function: Value) -> HashSet<BasicBlock> {
     reached
 }
 
-fn dead_functions(edits: &[Edit]) -> BTreeSet<Func> {
+pub(super) fn dead_functions(edits: &[Edit]) -> BTreeSet<Func> {
     edits
         .iter()
         .filter_map(|edit| if let Edit::RemoveFunction(function) = *edit { Some(function) } else { None })

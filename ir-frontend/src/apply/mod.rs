@@ -4,11 +4,16 @@ mod attributes;
 mod build;
 mod checks;
 mod control;
+mod fields;
 mod fold;
+mod rebuild;
 mod records;
+mod signatures;
 mod ssa;
+mod stack;
 mod thread;
 mod tidy;
+mod unused;
 mod validate;
 mod values;
 
@@ -51,11 +56,15 @@ pub(crate) fn apply(module: llvm::Module, ir: &Ir, handles: &Handles, edits: &[E
     editor.write_attributes(edits);
     editor.replace_values(edits);
     editor.move_instructions(edits);
+    editor.move_to_stack(edits);
+    let privatized = editor.load_fields_on_entry(edits);
     editor.thread_jumps(edits);
     editor.change_terminators(edits);
     editor.remove_unreachable_blocks();
     editor.empty_dead_functions(edits);
+    let signatures = editor.plan_signatures(edits, privatized);
     editor.erase_unused();
+    editor.change_signatures(module, signatures);
     editor.remove_dead_functions(edits);
     Ok(())
 }

@@ -5,7 +5,10 @@ use ascribe_framework::Key;
 use hashbrown::HashSet;
 
 use crate::lower::Handles;
-use crate::{Block, Edge, Edit, Func, Incoming, Ir, Kind, Position, Replacement, Threading, Type, Val, Way};
+use crate::{
+    Block, Call, Edge, Edit, Field, Fields, Func, Incoming, Ir, Kind, Position, Replacement, Threading, Type, Val,
+    ValueFlags, Way,
+};
 
 pub(super) fn fits(ir: &Ir, handles: &Handles, edit: &Edit) -> bool {
     let within = |index: u32, len: usize| (index as usize) < len;
@@ -76,6 +79,42 @@ pub(super) fn fits(ir: &Ir, handles: &Handles, edit: &Edit) -> bool {
                 && inputs.iter().all(fits)
         }
         Edit::Thread(function, ref plan) => editable(function) && threading_fits(ir, function, plan),
+        Edit::RemoveFromSignature(position @ (Position::Returned(function) | Position::Argument(function, _))) => {
+            editable(function) && ir.value_at(position).is_some_and(|value| ir.can_leave_signature(value))
+        }
+        Edit::RemoveFromSignature(_) => false,
+        Edit::Privatize(parameter, Fields { ref fields, copy_align }) => {
+            let is_load_of = |load: Val, first: Val| {
+                is_instruction(load)
+                    && ir.function_of(load) == ir.function_of(parameter)
+                    && matches!(ir[load].kind, Kind::Load(..))
+                    && ir[load].ty.is_scalar()
+                    && ir[load].ty == ir[first].ty
+            };
+            let fits = |Field { align, loads, .. }: &Field| {
+                *align < 32 && !loads.is_empty() && loads.iter().all(|&load| is_load_of(load, loads[0]))
+            };
+            is_local(parameter)
+                && ir.can_privatize(parameter)
+                && fields.iter().all(fits)
+                && copy_align.is_none_or(|align| {
+                    align < 32
+                        && ir.declared(parameter).has(ValueFlags::BYVAL)
+                        && ir[parameter].ty == ir.stack_pointer()
+                })
+        }
+        Edit::MoveToStack(call, ref slot) => {
+            let can_go = |call: Call| {
+                within(call.index(), ir.calls.len())
+                    && editable(ir[call].caller)
+                    && !ir[call].must_tail
+                    && !ir[call].opaque
+            };
+            can_go(call)
+                && slot.align < 32
+                && ir[ir[call].value].ty == ir.stack_pointer()
+                && slot.frees.iter().all(|&free| can_go(free) && ir[ir[free].value].ty == Type::Void)
+        }
     }
 }
 

@@ -21,6 +21,9 @@ pub struct Function {
     pub exact: bool,
     /// Whether the body may be rewritten: it is not `optnone`, `naked` or a coroutine before splitting.
     pub editable: bool,
+    /// Whether its type may change if all its callers do: it is exact, local and not variadic, has an ordinary calling
+    /// convention, is no allocator, and has no `inalloca` or `preallocated` parameter.
+    pub free_signature: bool,
     /// Whether it takes further arguments.
     pub variadic: bool,
     /// Whether a fault can start unwinding, as under structured exception handling.
@@ -269,6 +272,26 @@ impl Ir {
         let mut rest = (instruction.0..self[self[instruction].block].instructions.end).map(Val);
         let first = rest.find(|&value| !matches!(self[value].kind, Kind::Phi(_) | Kind::LandingPad { .. }))?;
         (self[first].kind != Kind::Unreached && !self.follows_tail_call(first)).then_some(first)
+    }
+
+    /// Whether a parameter, or a function's [result](Function::returned), may go if nothing uses it.
+    pub fn can_leave_signature(&self, value: Val) -> bool {
+        matches!(self[value].kind, Kind::Argument(_) | Kind::Returned)
+            && self.function_of(value).is_some_and(|function| self[function].free_signature)
+            && self[value].ty.is_data()
+            && !self.declared(value).flags.intersects(ValueFlags::SWIFT_ERROR | ValueFlags::RESERVED)
+    }
+
+    /// Whether several parameters may take the place of a pointer parameter.
+    pub fn can_privatize(&self, parameter: Val) -> bool {
+        let (Kind::Argument(position), Some(function)) = (self[parameter].kind, self.function_of(parameter)) else {
+            return false;
+        };
+        // An `sret` has to stay among the first two.
+        let mut onwards = self[function].parameters().take(2).skip(position as usize);
+        self[parameter].ty.is_pointer()
+            && self.can_leave_signature(parameter)
+            && !onwards.any(|later| self.declared(later).has(ValueFlags::POINTS_TO_TYPE))
     }
 
     /// Whether the uses of a value may be given another value that is equal to it.

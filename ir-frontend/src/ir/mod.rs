@@ -160,6 +160,7 @@ pub struct Ir {
     pub(crate) attributes: Vec<ValueAttributes>,
     pub(crate) numbers: HashMap<Number, Val>,
     pub(crate) big_endian: bool,
+    pub(crate) stack_space: u32,
 }
 
 macro_rules! indexed {
@@ -327,6 +328,11 @@ impl Ir {
     #[inline]
     pub fn null_is_invalid(&self, pointer: Val, function: Func) -> bool {
         self[pointer].ty == Type::Pointer(0) && !self[function].declared.flags.contains(FunctionFlags::NULL_IS_VALID)
+    }
+
+    /// The type of a pointer into the stack.
+    pub fn stack_pointer(&self) -> Type {
+        Type::Pointer(self.stack_space)
     }
 
     /// The pointer that offsets and copies lead back to, and the distance from it if that is constant.

@@ -88,6 +88,7 @@ api! {
     return_type = LLVMGetReturnType(a: Type) -> Type;
     is_variadic = LLVMIsFunctionVarArg(a: Type) -> i32;
     int_type = LLVMIntTypeInContext(a: Context, b: u32) -> Type;
+    array_type = LLVMArrayType2(a: Type, b: u64) -> Type;
     function_type = LLVMFunctionType(a: Type, b: *const Type, c: u32, d: i32) -> Type;
 
     // Values and constants.
@@ -99,6 +100,7 @@ api! {
     next_use = LLVMGetNextUse(a: Use) -> Option<Use>;
     user = LLVMGetUser(a: Use) -> Value;
     operand = LLVMGetOperand(a: Value, b: u32) -> Option<Value>;
+    operand_use = LLVMGetOperandUse(a: Value, b: u32) -> Use;
     operand_count = LLVMGetNumOperands(a: Value) -> i32;
     set_operand = LLVMSetOperand(a: Value, b: u32, c: Value);
     int_value = LLVMConstIntGetZExtValue(a: Value) -> u64;
@@ -144,6 +146,15 @@ api! {
     personality = LLVMGetPersonalityFn(a: Value) -> Value;
     has_prologue = LLVMHasPrologueData(a: Value) -> i32;
     intrinsic_id = LLVMGetIntrinsicID(a: Value) -> u32;
+    nth_parameter = LLVMGetParam(a: Value, b: u32) -> Value;
+    set_calling_convention = LLVMSetFunctionCallConv(a: Value, b: u32);
+    set_unnamed_address = LLVMSetUnnamedAddress(a: Value, b: u32);
+    collector = LLVMGetGC(a: Value) -> *const c_char;
+    set_collector = LLVMSetGC(a: Value, b: *const c_char);
+    has_prefix = LLVMHasPrefixData(a: Value) -> i32;
+    prefix = LLVMGetPrefixData(a: Value) -> Value;
+    set_prefix = LLVMSetPrefixData(a: Value, b: Value);
+    add_global_metadata = LLVMGlobalAddMetadata(a: Value, b: u32, c: Metadata);
 
     // Attributes and metadata.
     attribute_kind_named = LLVMGetEnumAttributeKindForName(a: *const c_char, b: usize) -> u32;
@@ -154,6 +165,7 @@ api! {
     attribute_type = LLVMGetTypeAttributeValue(a: Attribute) -> Type;
     is_string_attribute = LLVMIsStringAttribute(a: Attribute) -> i32;
     attribute_text = LLVMGetStringAttributeValue(a: Attribute, b: *mut u32) -> *const c_char;
+    attribute_key = LLVMGetStringAttributeKind(a: Attribute, b: *mut u32) -> *const c_char;
     attribute_count = LLVMGetAttributeCountAtIndex(a: Value, b: u32) -> u32;
     attributes = LLVMGetAttributesAtIndex(a: Value, b: u32, c: *mut Option<Attribute>);
     string_attribute = LLVMGetStringAttributeAtIndex(a: Value, b: u32, c: *const c_char, d: u32) -> Option<Attribute>;
@@ -199,6 +211,8 @@ api! {
     append_block = LLVMAppendBasicBlockInContext(a: Context, b: Value, c: *const c_char) -> BasicBlock;
     insert_block = LLVMInsertBasicBlockInContext(a: Context, b: BasicBlock, c: *const c_char) -> BasicBlock;
     delete_block = LLVMDeleteBasicBlock(a: BasicBlock);
+    detach_block = LLVMRemoveBasicBlockFromParent(a: BasicBlock);
+    adopt_block = LLVMAppendExistingBasicBlock(a: Value, b: BasicBlock);
     terminator = LLVMGetBasicBlockTerminator(a: BasicBlock) -> Option<Value>;
     first_instruction = LLVMGetFirstInstruction(a: BasicBlock) -> Option<Value>;
     next_instruction = LLVMGetNextInstruction(a: Value) -> Option<Value>;
@@ -263,6 +277,9 @@ api! {
     build_switch = LLVMBuildSwitch(a: Builder, b: Value, c: BasicBlock, d: u32) -> Value;
     add_case = LLVMAddCase(a: Value, b: Value, c: BasicBlock);
     build_unreachable = LLVMBuildUnreachable(a: Builder) -> Value;
+    build_return_void = LLVMBuildRetVoid(a: Builder) -> Value;
+    build_offset = LLVMBuildGEP2(a: Builder, b: Type, c: Value, d: *const Value, e: u32, f: *const c_char) -> Value;
+    build_memset = LLVMBuildMemSet(a: Builder, b: Value, c: Value, d: Value, e: u32) -> Value;
     build_phi = LLVMBuildPhi(a: Builder, b: Type, c: *const c_char) -> Value;
     build_call = LLVMBuildCallWithOperandBundles(a: Builder, b: Type, c: Value, d: *const Value, e: u32, f: *const OperandBundle, g: u32, h: *const c_char) -> Value;
     link_modules = LLVMLinkModules2(a: Module, b: Module) -> i32;

@@ -39,7 +39,7 @@ codes! {
         VECTOR = 13, METADATA = 14, TOKEN = 16, SCALABLE_VECTOR = 17, BFLOAT = 18, TARGET_EXT = 20,
     }
     value_kind {
-        ARGUMENT = 0, BASIC_BLOCK = 1, GLOBAL_VARIABLE = 8, BLOCK_ADDRESS = 9,
+        ARGUMENT = 0, BASIC_BLOCK = 1, FUNCTION = 5, GLOBAL_VARIABLE = 8, BLOCK_ADDRESS = 9,
         CONSTANT_EXPR = 10, CONSTANT_ARRAY = 11, CONSTANT_STRUCT = 12, UNDEF_VALUE = 14, CONSTANT_AGGREGATE_ZERO = 15,
         CONSTANT_DATA_ARRAY = 16, CONSTANT_DATA_VECTOR = 17, CONSTANT_INT = 18, CONSTANT_FP = 19,
         CONSTANT_POINTER_NULL = 20, INLINE_ASM = 23, INSTRUCTION = 24, POISON_VALUE = 25,
@@ -50,7 +50,7 @@ codes! {
     }
     ordering { NOT_ATOMIC = 0, UNORDERED = 1, MONOTONIC = 2 }
     record_kind { VALUE = 2 }
-    tail_kind { MUST_TAIL = 2 }
+    tail_kind { NONE = 0, TAIL = 1, MUST_TAIL = 2 }
     gep_flag { IN_BOUNDS = 1, NUSW = 2, NUW = 4 }
     fast_math { NO_NANS = 2, NO_INFS = 4 }
     attribute_index { RETURN = 0, FUNCTION = u32::MAX }

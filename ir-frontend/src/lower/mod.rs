@@ -89,6 +89,7 @@ impl Lowering {
             locals: HashMap::new(),
             builtins: Vec::new(),
         };
+        lowering.ir.stack_space = types::address_space(module, b'A');
         lowering.ir.add_point(Place::Always);
         lowering.symbols();
         lowering

@@ -2,12 +2,18 @@
 
 use ascribe_framework::Key;
 
-use super::{Lowering, operation};
+use super::{Lowering, operation, types};
 use crate::llvm::codes::{attribute_index, linkage, opcode, value_kind};
-use crate::{Block, Constant, Func, Function, FunctionFlags, GlobalSymbol, Kind, Place, Span, Symbol, Type, llvm};
+use crate::{
+    Block, Constant, Func, Function, FunctionFlags, GlobalSymbol, Kind, Place, Span, Symbol, Type, ValueFlags, llvm,
+};
 
 /// The personalities of structured exception handling.
 const ASYNCHRONOUS_PERSONALITIES: [&[u8]; 3] = [b"__C_specific_handler", b"_except_handler3", b"_except_handler4"];
+
+/// The calling conventions that take any list of scalars: C, fast, cold, the two that preserve registers, ARM's three,
+/// SPIR's for functions, System V and Win64.
+const ORDINARY_CONVENTIONS: [u32; 11] = [0, 8, 9, 14, 15, 66, 67, 68, 75, 78, 79];
 
 impl Lowering {
     pub(super) fn symbols(&mut self) {
@@ -19,6 +25,9 @@ impl Lowering {
         for (index, handle) in handles.into_iter().enumerate() {
             self.ir.symbols[index].exposed = self.ir.symbols[index].exposed || self.has_hidden_use(handle);
             let GlobalSymbol { function, constant, exposed, size, .. } = self.ir.symbols[index];
+            if let Some(function) = function {
+                self.ir.functions[index].free_signature = self.has_free_signature(function, handle);
+            }
             if function.is_none() && (constant || !exposed) && self.has_final_value(handle) {
                 self.ir.symbols[index].initializer =
                     llvm::initializer(handle).and_then(|value| self.initializer(value, size));
@@ -90,6 +99,7 @@ impl Lowering {
             // A call marked `builtin` may do what the library does instead of what a `nobuiltin` body says.
             exact: editable && self.is_exact(handle) && !declared.has(FunctionFlags::NOBUILTIN),
             editable,
+            free_signature: false,
             variadic: llvm::is_variadic(ty) != 0,
             asynchronous_unwind: personality
                 .is_some_and(|name| ASYNCHRONOUS_PERSONALITIES.contains(&&name[..]) || self.has_flag("eh-asynch")),
@@ -101,6 +111,18 @@ impl Lowering {
         });
         self.builtins.push(builtin);
         self.handles.functions.push(handle);
+    }
+
+    fn has_free_signature(&self, function: Func, handle: llvm::Value) -> bool {
+        let (ir, head) = (&self.ir, &self.ir[function]);
+        head.exact
+            && !ir[head.symbol].exposed
+            && !head.variadic
+            && head.allocator.is_none()
+            && ORDINARY_CONVENTIONS.contains(&llvm::calling_convention(handle))
+            && !head.parameters().any(|parameter| ir.declared(parameter).has(ValueFlags::IN_ARGUMENT_MEMORY))
+            // The C API makes functions in this address space only.
+            && ir[ir[head.symbol].address].ty == Type::Pointer(types::address_space(self.module, b'P'))
     }
 
     /// Whether the definition here is the one that the program uses.

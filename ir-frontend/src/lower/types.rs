@@ -144,3 +144,10 @@ impl Types {
 fn greatest_common_divisor(a: u32, b: u32) -> u32 {
     if a == 0 { b } else { greatest_common_divisor(b % a, a) }
 }
+
+/// The address space in the data layout's entry with this letter: `A` for the stack, `P` for functions.
+pub(super) fn address_space(module: llvm::Module, letter: u8) -> u32 {
+    let layout = llvm::c_bytes(llvm::data_layout_text(module));
+    let number = layout.split(|&byte| byte == b'-').find_map(|entry| entry.strip_prefix(&[letter]));
+    number.and_then(|number| str::from_utf8(number).ok()?.parse().ok()).unwrap_or(0)
+}
