@@ -8,11 +8,10 @@ use crate::{Error, llvm};
 static MESSAGE: AtomicPtr<String> = AtomicPtr::new(std::ptr::null_mut());
 
 /// From now on, a fatal error or a crash prints `message` to standard error and exits with status 1. So does reading
-/// a module that takes far more time or memory than its size accounts for. A later call replaces the message.
+/// or writing a module that takes far more time or memory than its size accounts for. A later call replaces the message.
 ///
-/// LLVM's bitcode reader trusts its input in places, and aborts, faults or loops on some damaged files. This
-/// installs process-wide signal handlers, so it is for a command line; a library should read untrusted bitcode in a
-/// child.
+/// LLVM's bitcode reader trusts its input in places, and aborts, faults or loops on some damaged files. This installs
+/// process-wide signal handlers, so it is for a command line; a library should read untrusted bitcode in a child.
 pub fn exit_on_crash(message: String) -> Result<(), Error> {
     llvm::load()?;
     // Leaked, since a handler on another thread may be reading the one before.

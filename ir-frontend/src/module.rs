@@ -26,6 +26,8 @@ pub struct Module<'host> {
     pub(crate) raw: llvm::Module,
     name: String,
     owned: bool,
+    /// The size of what was read, which bounds what LLVM may spend on it.
+    input_bytes: Option<usize>,
     pub(crate) lowered: Option<(Arc<Ir>, Handles)>,
     host: PhantomData<&'host mut ()>,
 }
@@ -80,7 +82,14 @@ impl Module<'static> {
                 message: parse_failure(llvm::take_message(message), input, name),
             });
         };
-        let module = Self { raw, name: name.to_owned(), owned: true, lowered: None, host: PhantomData };
+        let module = Self {
+            raw,
+            name: name.to_owned(),
+            owned: true,
+            input_bytes: Some(bytes.len()),
+            lowered: None,
+            host: PhantomData,
+        };
         module.verify().map(|()| module)
     }
 }
@@ -111,8 +120,14 @@ impl<'host> Module<'host> {
     /// nothing else uses it or its context, during `'host`. The host's handles to what edits erase become invalid.
     pub unsafe fn borrow_raw(raw: NonNull<c_void>, name: &str) -> Result<Self, Error> {
         llvm::load_from_host()?;
-        let module =
-            Self { raw: llvm::Module(raw), name: name.to_owned(), owned: false, lowered: None, host: PhantomData };
+        let module = Self {
+            raw: llvm::Module(raw),
+            name: name.to_owned(),
+            owned: false,
+            input_bytes: None,
+            lowered: None,
+            host: PhantomData,
+        };
         module.verify().map(|()| module)
     }
 
@@ -222,7 +237,8 @@ impl<'host> Module<'host> {
         self.run_passes(c"function(mem2reg)")
     }
 
-    pub(crate) fn run_passes(&mut self, pipeline: &CStr) -> Result<(), Error> {
+    /// Runs LLVM's own passes, named as in `opt -passes`, to prepare a module or to compare with them.
+    pub fn run_passes(&mut self, pipeline: &CStr) -> Result<(), Error> {
         self.lowered = None;
         let options = llvm::create_pass_options();
         let failure = llvm::run_passes(self.raw, pipeline.as_ptr(), None, options);
@@ -235,6 +251,7 @@ impl<'host> Module<'host> {
 
     /// The module as bitcode.
     pub fn to_bitcode(&self) -> Vec<u8> {
+        let _watch = self.input_bytes.and_then(runaway::watch);
         llvm::take_buffer(llvm::write_bitcode(self.raw))
     }
 
@@ -245,6 +262,7 @@ impl<'host> Module<'host> {
             let identifier = self.name.replace(char::is_control, "?");
             llvm::set_module_identifier(self.raw, identifier.as_ptr().cast(), identifier.len());
         }
+        let _watch = self.input_bytes.and_then(runaway::watch);
         llvm::take_bytes(llvm::print_module(self.raw))
     }
 }

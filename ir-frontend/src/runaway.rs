@@ -1,11 +1,11 @@
-//! Stops LLVM's reader where damaged input makes it loop or allocate without bound.
+//! Stops LLVM's reader or writer where damaged input makes it loop or allocate without bound.
 
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::Duration;
 
 use crate::crash;
 
-/// How often the reader is looked at. It can fill some tens of MiB in that time.
+/// How often LLVM is looked at. It can fill some tens of MiB in that time.
 const INTERVAL: Duration = Duration::from_millis(20);
 
 /// Watches the process until the result is dropped, if [`exit_on_crash`](crate::exit_on_crash) was called.
@@ -14,16 +14,16 @@ pub(crate) fn watch(input_bytes: usize) -> Option<Sender<()>> {
         return None;
     }
     // Real modules take a fraction of a second for each MiB, and about twenty times their size.
-    let (start, mebibytes) = (Usage::now(), input_bytes.div_ceil(1 << 20) as i64);
+    let (start, mebibytes) = (Usage::now(), (input_bytes >> 20) as i64 + 1);
     let (seconds, memory) = (5 * mebibytes, 512 + 100 * mebibytes);
     let (guard, dropped) = mpsc::channel();
     let watch = move || {
         while dropped.recv_timeout(INTERVAL) == Err(RecvTimeoutError::Timeout) {
             let now = Usage::now();
             if now.peak_mebibytes - start.peak_mebibytes > memory {
-                crash::report(format!("reading it took more than {memory} MiB of memory").as_bytes());
+                crash::report(format!("LLVM took more than {memory} MiB of memory").as_bytes());
             } else if now.seconds - start.seconds > seconds {
-                crash::report(format!("reading it took more than {seconds} s").as_bytes());
+                crash::report(format!("LLVM took more than {seconds} s").as_bytes());
             }
         }
     };

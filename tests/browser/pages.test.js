@@ -61,6 +61,23 @@ pageTest("a missing fact leads to what spoiled it", "show sample.ll", async (pag
   assert.equal(await row.locator(".link").count(), 4);
 });
 
+pageTest("a parameter that may be null leads to the caller", "show sample.ll", async (page) => {
+  await openFunction(page, "sink");
+  await page.getByRole("button", { name: "%p" }).first().click();
+  const row = page.locator(".fact", { has: page.locator(".attribute", { hasText: "nonnull" }) });
+  await row.getByText("why not?").click();
+  await row.getByText("@careless:`call void @sink(ptr null)`").waitFor();
+});
+
+pageTest("Enter goes from match to match", "show sample.ll", async (page) => {
+  await openFunction(page, "run");
+  await page.getByRole("searchbox").fill("icmp");
+  for (const name of ["%two", "%small", "%two"]) {
+    await page.getByRole("searchbox").press("Enter");
+    assert.equal((await page.locator("aside h2").textContent()).trim(), name);
+  }
+});
+
 pageTest("search finds names, code and facts", "show sample.ll", async (page) => {
   const found = async (query) => {
     await page.getByRole("searchbox").fill(query);
@@ -85,6 +102,8 @@ pageTest("a comparison has curves and a table", "compare sample.ll --strategies 
   assert.equal(await page.getByText("All fixpoints agree.").count(), 1);
   assert.equal(await page.locator("polyline").count(), 4);
   assert.doesNotMatch(await page.locator(".curves").innerHTML(), /NaN/);
+  await page.getByRole("checkbox", { name: "wto" }).uncheck();
+  assert.deepEqual(await page.locator("polyline title").allTextContents(), ["worklist", "worklist"]);
   await page.getByLabel("Measure").selectOption("Cell memory");
   assert.match(await page.locator(".attributes tr", { hasText: "nonnull" }).textContent(), /KiB.*agrees/);
 });

@@ -101,5 +101,5 @@ fn a_reader_that_loops_is_stopped() {
     let source = include_str!("spoiled.ll").replace("!DILocation(line: 7, column: 12, scope: !3)", inlined_in_itself);
     let session = Session::new();
     session.write("loop.ll", source);
-    session.shell(r#"ulimit -t 120; exec "$0" opt loop.ll"#).fails(1, "reading it took more than");
+    session.shell(r#"ulimit -t 120; exec "$0" opt loop.ll"#).fails(1, "LLVM took more than 5 s");
 }

@@ -8,7 +8,7 @@
  * @typedef {(value: number) => string} Format
  */
 
-const COLOURS = ["#2f6fd0", "#e08a00", "#1a9a6c", "#d1453b", "#8b5fc9", "#1aa7c4", "#d45fa8", "#857a3a"];
+const COLOURS = ["#2f6fd0", "#e08a00", "#1a9a6c", "#d1453b", "#8b5fc9", "#1aa7c4", "#d45fa8", "#857a3a", "#5c6675"];
 
 /** @param {number} index */
 const colour = (index) => COLOURS[index] ?? `hsl(${index * 137} 55% 50%)`;
@@ -106,12 +106,15 @@ function ticks(largest) {
   return Array.from({ length: Math.ceil((largest || 1) / step) + 1 }, (_, index) => index * step);
 }
 
-/** @param {Figures[]} strategies @param {string} caption @param {"seconds" | "firings"} along @param {Format} format */
+/**
+ * @param {(Figures | null)[]} strategies Those that are switched off keep their places, and so their colours.
+ * @param {string} caption @param {"seconds" | "firings"} along @param {Format} format
+ */
 function curves(strategies, caption, along, format) {
   const [left, right, top, bottom] = [48, 510, 10, 270];
-  const points = strategies.flatMap((figures) => figures.convergence);
-  const across = ticks(Math.max(...points.map((point) => point[along])));
-  const up = ticks(Math.max(...points.map((point) => point.rises)));
+  const points = strategies.flatMap((figures) => figures?.convergence ?? []);
+  const across = ticks(Math.max(0, ...points.map((point) => point[along])));
+  const up = ticks(Math.max(0, ...points.map((point) => point.rises)));
   const x = (/** @type {number} */ value) => left + ((right - left) * value) / Math.max(...across);
   const y = (/** @type {number} */ value) => bottom - ((bottom - top) * value) / Math.max(...up);
   const chart = shape("svg", { viewBox: "0 0 540 296", role: "img", "aria-label": caption });
@@ -120,11 +123,30 @@ function curves(strategies, caption, along, format) {
     chart.append(shape("text", { x: left - 6, y: y(tick) + 4, "text-anchor": "end" }, compact(tick)));
   }
   chart.append(...across.map((tick) => shape("text", { x: x(tick), y: 288, "text-anchor": "middle" }, format(tick))));
-  strategies.forEach(({ strategy, convergence }, index) => {
-    const path = convergence.map((point) => `${x(point[along])},${y(point.rises)}`).join(" ");
-    chart.append(shape("polyline", { points: path, stroke: colour(index) }, shape("title", {}, strategy)));
+  strategies.forEach((figures, index) => {
+    if (!figures) return;
+    const path = figures.convergence.map((point) => `${x(point[along])},${y(point.rises)}`).join(" ");
+    chart.append(shape("polyline", { points: path, stroke: colour(index) }, shape("title", {}, figures.strategy)));
   });
   return element("figure", "", element("figcaption", "", caption), chart);
+}
+
+/** The curves, and a legend that switches a strategy off, so that a slow one need not squeeze the rest. */
+function convergence(/** @type {Figures[]} */ strategies) {
+  const holder = element("div", "curves");
+  const boxes = strategies.map(() => Object.assign(element("input", ""), { type: "checkbox", checked: true }));
+  const draw = () => {
+    const shown = strategies.map((figures, index) => (boxes[index].checked ? figures : null));
+    holder.replaceChildren(
+      curves(shown, "Convergence: rising joins against firings", "firings", compact),
+      curves(shown, "Convergence: rising joins against solve time", "seconds", time),
+    );
+  };
+  const labels = strategies.map((figures, index) => element("label", "", boxes[index], strategyLabel(figures, index)));
+  const legend = element("div", "legend", ...labels);
+  legend.onchange = draw;
+  draw();
+  return [holder, legend];
 }
 
 /** @type {{runs: number, agree: boolean, inputs: {name: string, strategies: Figures[]}[]}} */
@@ -141,16 +163,5 @@ document.body.append(
   ),
 );
 for (const { name, strategies } of comparison.inputs) {
-  document.body.append(
-    element("h2", "", name),
-    totals(strategies),
-    element(
-      "div",
-      "curves",
-      curves(strategies, "Convergence: rising joins against firings", "firings", compact),
-      curves(strategies, "Convergence: rising joins against solve time", "seconds", time),
-    ),
-    element("div", "legend", ...strategies.map(strategyLabel)),
-    ...byAttribute(strategies),
-  );
+  document.body.append(element("h2", "", name), totals(strategies), ...convergence(strategies), ...byAttribute(strategies));
 }

@@ -1,5 +1,7 @@
 //! Derivations one cell at a time, for pictures and for the viewer.
 
+use std::collections::HashSet;
+
 use ascribe_framework::explain::{CellView, Origin, Step};
 
 use super::{Explainer, NOT_RAISED, named, telling};
@@ -52,6 +54,8 @@ impl<'a> Explainer<'a> {
             }
             _ => vec![plain(format!("because {}", self.uncovered(cell.name().key)))],
         };
+        let mut seen = HashSet::new();
+        reasons.retain(|reason| seen.insert((reason.text.clone(), reason.inputs.clone())));
         reasons.iter_mut().flat_map(|reason| &mut reason.inputs).for_each(|input| *input = Self::essence(*input));
         reasons
     }

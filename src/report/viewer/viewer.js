@@ -101,6 +101,7 @@ function showFunction(number) {
   links[number].scrollIntoView({ block: "nearest" });
   panel.replaceChildren(element("p", "faint", "Click a value or a line for its facts, and why they hold or do not."));
   markMatches();
+  listing.querySelector(".match")?.scrollIntoView({ block: "center" });
 }
 
 function markMatches() {
@@ -108,6 +109,14 @@ function markMatches() {
   const rows = query ? [...listing.querySelectorAll(".line")] : [];
   markOnly("match");
   rows.filter((row) => row.textContent?.toLowerCase().includes(query)).forEach((row) => row.classList.add("match"));
+}
+
+/** Chooses the next line of this function that matches, and after the last one the first. */
+function goToNextMatch() {
+  const rows = [...listing.querySelectorAll(".match, .chosen")];
+  const next = rows[(rows.findIndex((row) => row.classList.contains("chosen")) + 1) % rows.length];
+  next?.dispatchEvent(new Event("click"));
+  next?.scrollIntoView({ block: "center" });
 }
 
 /** Keeps the functions whose name matches, first, and then those whose code or facts do. */
@@ -130,8 +139,9 @@ function followAddress() {
 }
 
 document.title = `${moduleName} · Ascribe`;
-Object.assign(search, { type: "search", placeholder: "Search names, code, facts", ariaLabel: "Search" });
+Object.assign(search, { type: "search", placeholder: "Search", title: "Names, code and facts. Enter goes to the next match.", ariaLabel: "Search" });
 search.oninput = filterFunctions;
+search.addEventListener("keydown", (event) => event.key === "Enter" && goToNextMatch());
 const warning = givenUp ? [element("div", "bad", `The budget ran out: ${givenUp} cells were given up.`)] : [];
 const header = element("header", "", element("h1", "", moduleName), ...warning, search, matchCount);
 document.body.append(element("nav", "", header, element("div", "functions", ...links)), listing, panel);
