@@ -122,6 +122,8 @@ rules! {
     /// It is stored, cast or returned to an unknown caller.
     leaks[base] <-- pointer_use(base, _, Use::Loose, _);
     leaks[ir[f].returned] <-- function(f), !directly_called(f);
+    /// It is returned by a body that callers do not rely on, but that may still be the one that runs.
+    leaks[root(ir, x)] <-- returns_value(_, f, x), if !ir[f].exact && ir[x].ty.is_pointer();
     /// It is passed where it may be written or kept.
     leaks[base] <-- pointer_use(base, _, ?Use::Argument(c, index), _), if !is_only_read(ir, c, index),
         leaks[receiver(ir, c, index)];
