@@ -65,3 +65,11 @@ mod tutorial {}
 #[cfg(doctest)]
 #[doc = include_str!("../docs/embedding.md")]
 mod embedding {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/instrument.md")]
+mod instrumenting {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+mod readme {}

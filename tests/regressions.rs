@@ -53,3 +53,56 @@ fn a_constant_result_of_a_musttail_call_survives_llvm() {
     assert_eq!(run(&output, true).status.code(), Some(3));
     assert!(optimize(&all(), &source.replace("musttail", "tail")).contains("range(i32 3, 4) i32 @inner"));
 }
+
+#[test]
+fn a_volatile_load_may_change_what_it_reads() {
+    let source = "
+        @register = internal global i32 5
+        define i32 @poll() {
+          %first = load volatile i32, ptr @register
+          %second = load i32, ptr @register
+          ret i32 %second
+        }";
+    assert!(optimize(&all(), source).contains("ret i32 %second"));
+    assert!(optimize(&all(), &source.replace("volatile ", "")).contains("ret i32 5"));
+}
+
+#[test]
+fn a_writable_parameter_counts_as_written() {
+    let source = "
+        @slot = internal global i32 5
+        declare void @print(i32) memory(inaccessiblemem: readwrite)
+        define internal void @look(ptr writable dereferenceable(4) %p) {
+          %seen = load i32, ptr %p
+          call void @print(i32 %seen)
+          ret void
+        }
+        define void @forward(ptr %q) {
+          call void @peek(ptr %q)
+          call void @look(ptr @slot)
+          ret void
+        }
+        define void @peek(ptr writable dereferenceable(4) %p) {
+          %seen = load i32, ptr %p
+          call void @print(i32 %seen)
+          ret void
+        }";
+    let facts_only = common::only("memory,readonly,captures");
+    let is_only_read = |output: &str| {
+        [output.contains("@slot = internal constant"), common::function(output, "forward").contains("readonly")]
+    };
+    assert_eq!(is_only_read(&optimize(&facts_only, source)), [false; 2]);
+    assert_eq!(is_only_read(&optimize(&facts_only, &source.replace("writable ", ""))), [true; 2]);
+}
+
+#[test]
+fn nocallback_says_nothing_about_a_callee_in_the_module() {
+    let source = "
+        declare void @elsewhere(ptr)
+        define void @again(ptr %next) {
+          call void %next(ptr %next) nocallback
+          ret void
+        }";
+    assert!(!optimize(&all(), source).contains("norecurse"));
+    assert!(optimize(&all(), &source.replace("void %next(", "void @elsewhere(")).contains("norecurse"));
+}

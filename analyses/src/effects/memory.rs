@@ -5,7 +5,7 @@ use ascribe_ir::facts::*;
 use ascribe_ir::{Access, Attribute, Call, Constant, Ir, Memory, Ordering, ReadWrite, Site, Type, Val, ValueFlags};
 
 use crate::liveness::live;
-use crate::pointers::readonly::access;
+use crate::pointers::readonly::{access, by_callee};
 use crate::support::{derived, resolved, root, target, unwritten};
 use crate::undefined_behavior::may_behave;
 use crate::values::potential::values;
@@ -52,7 +52,7 @@ rules! {
     memory[f] = *effects & !Memory::ARGUMENT | Memory::ARGUMENT.only((*effects & Memory::OTHER).ways()) <--
         call(c, f, at), live[at], effects = memory[c];
     /// A call does, through this argument.
-    memory[f] = (*place & REACHABLE).only(through(ir, c, index, *effects, *inner)) <-- call(c, f, at),
+    memory[f] = (*place & REACHABLE).only(by_callee(ir, c, index, (*effects & Memory::ARGUMENT).ways() & *inner)) <-- call(c, f, at),
         for (index, &x) in (0..).zip(ir.arguments(c)), if matches!(ir[x].ty, Type::Pointer(_) | Type::Other(_)), live[at],
         effects = memory[c], place = location[root(ir, x)], inner = access[receiver(ir, c, index)];
     /// It has a fence.
@@ -61,6 +61,8 @@ rules! {
     memory[f] = Memory::top() <-- opaque(_, f, at), live[at];
     /// A call clobbers the memory that holds its arguments.
     memory[f] = Memory::ARGUMENT <-- parameter(f, _, p), if ir.declared(p).has(ValueFlags::IN_ARGUMENT_MEMORY);
+    /// A `writable` parameter counts as stored to on entry.
+    memory[f] = Memory::ARGUMENT.only(ReadWrite::WRITE) <-- parameter(f, _, p), if ir.declared(p).has(ValueFlags::WRITABLE);
 }
 
 fn of_constant(ir: &Ir, stated: &Constant) -> Memory {
@@ -83,16 +85,6 @@ fn of_access(place: Memory, ways: ReadWrite, how: Access) -> Memory {
 
 fn receiver(ir: &Ir, call: Call, position: u32) -> Val {
     ir[call].callee.and_then(|callee| ir[callee].parameters().nth(position as usize)).unwrap_or(Val::outside())
-}
-
-/// How a call may access argument memory through one argument, given how its callee uses the parameter.
-fn through(ir: &Ir, call: Call, position: u32, effects: Memory, inner: ReadWrite) -> ReadWrite {
-    let declared = ir.declared_argument(call, position);
-    if declared.has(ValueFlags::BYVAL) {
-        ReadWrite::READ
-    } else {
-        (effects & Memory::ARGUMENT).ways() & declared.access & inner
-    }
 }
 
 impl AbstractAttribute for MemoryEffects {

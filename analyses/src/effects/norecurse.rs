@@ -2,7 +2,7 @@
 
 use ascribe_framework::{Key, rules};
 use ascribe_ir::facts::*;
-use ascribe_ir::{Attribute, Func, FunctionFlags, Ir, Position, Probe};
+use ascribe_ir::{Attribute, Call, Constant, Func, FunctionFlags, Ir, Position, Probe};
 
 use crate::liveness::live;
 use crate::support::{closed, on_cycles, resolved, target};
@@ -27,7 +27,7 @@ rules! {
     // No cycle passes a function that is declared `norecurse`, so no edge leads into one.
     may_call(node(ir[c].caller), node(f)) <-- target(c, f, at), live[at],
         if !ir[f].declared.has(FunctionFlags::NORECURSE) && (ir[f].has_body() || !ir[c].declared.has(FunctionFlags::NOCALLBACK));
-    may_call(node(f), OUTSIDE) <-- call(c, f, at), !resolved(c), if !ir[c].declared.has(FunctionFlags::NOCALLBACK), live[at];
+    may_call(node(f), OUTSIDE) <-- call(c, f, at), !resolved(c), if !stays_outside(ir, c), live[at];
     may_call(node(f), OUTSIDE) <-- function(f), if !ir[f].exact && (ir[f].has_body() || !ir[f].declared.has(FunctionFlags::NOCALLBACK));
     may_call(OUTSIDE, node(f)) <-- function(f), if ir[f].has_body() && !ir[f].declared.has(FunctionFlags::NORECURSE), !closed(f);
 
@@ -36,6 +36,15 @@ rules! {
     cover may_recurse[f] <-- function(f), if ir[f].exact;
     /// It is on a cycle of calls, perhaps through code outside the module.
     may_recurse[Func::from_index(number - 1)] <-- edges = all may_call, for (number, _) in on_cycles(edges), if number != OUTSIDE;
+}
+
+/// `nocallback` says nothing about a callee in this module, which a pointer may be.
+fn stays_outside(ir: &Ir, call: Call) -> bool {
+    let is_foreign = match ir.constant(ir.called(call)) {
+        Some(&Constant::Address(symbol, ..)) => ir[symbol].function.is_some_and(|callee| !ir[callee].has_body()),
+        stated => stated.is_some() && ir[call].opaque,
+    };
+    is_foreign && ir[call].declared.has(FunctionFlags::NOCALLBACK)
 }
 
 impl AbstractAttribute for NoRecurse {

@@ -25,6 +25,8 @@ rules! {
 
     /// It is loaded from or stored to.
     access[base] = if how.is_plain() { ways } else { ReadWrite::all() } <-- pointer_use(base, _, ?Use::Access(ways, how), at), live[at];
+    /// It is `writable`, which counts as a store on entry.
+    access[p] = ReadWrite::WRITE <-- parameter(_, _, p), if ir.declared(p).has(ValueFlags::WRITABLE);
     /// It is called.
     access[base] = ReadWrite::READ <-- pointer_use(base, _, Use::Callee, at), live[at];
     /// A copy is made that is not followed, so any access of the function may go through it.
@@ -44,11 +46,13 @@ fn reachable(effects: Memory) -> ReadWrite {
     (effects & !Memory::INACCESSIBLE & !Memory::TARGET).ways()
 }
 
-fn by_callee(ir: &Ir, call: Call, position: u32, inner: ReadWrite) -> ReadWrite {
+/// How a call may access memory through one argument, given how its callee uses the parameter.
+pub(crate) fn by_callee(ir: &Ir, call: Call, position: u32, inner: ReadWrite) -> ReadWrite {
     let declared = ir.declared_argument(call, position);
     match () {
         () if declared.has(ValueFlags::BYVAL) => ReadWrite::READ,
         () if declared.has(ValueFlags::IN_ARGUMENT_MEMORY) => ReadWrite::all(),
+        () if declared.has(ValueFlags::WRITABLE) => inner | ReadWrite::WRITE,
         () => inner & declared.access,
     }
 }

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 use ascribe_framework::rules;
 use ascribe_ir::facts::*;
-use ascribe_ir::{Constant, Ir, Kind, Point, ReadWrite, Symbol, Type, Val};
+use ascribe_ir::{Constant, Ir, Kind, Point, ReadWrite, Symbol, Type, Val, ValueFlags};
 use hashbrown::{HashMap, HashSet};
 
 use super::points_to::{Pointee, leaks, points_to};
@@ -64,6 +64,8 @@ rules! {
     loaded(v) <-- fact(?Fact::Described(v));
 
     written(place.object) <-- memory_access(v, _, _, ways, access, _), if ways != ReadWrite::READ || !access.is_plain(), touches(place, v);
+    written(member.object) <-- pointer_use(base, _, ?Use::Argument(c, index), _),
+        if ir.declared_argument(c, index).has(ValueFlags::WRITABLE), set = points_to[base], for &member in set.members().unwrap_or_default();
     unwritten(symbol) <-- tracked(object), !written(object), if let Some(symbol) = symbol_of(ir, object), if ir.has_initializer(symbol);
     table_load(v, table, offset, stride, index) <-- loaded(v), if let Some((table, offset, stride, index)) = as_element(ir, v), if ir[table].constant;
     table_load(v, table, offset, stride, index) <-- loaded(v), if let Some((table, offset, stride, index)) = as_element(ir, v), unwritten(table);
@@ -154,7 +156,9 @@ impl<'a> Fields<'a> {
         // For each load, how many places it may read, and the sources found for them.
         let mut loads = BTreeMap::<Val, (usize, usize, Vec<Fact>)>::new();
         for &(place, instruction) in accesses {
-            let (field, is_load) = (Field::of(ir, place, instruction), matches!(ir[instruction].kind, Kind::Load(..)));
+            // A volatile load may change what it reads.
+            let is_load = matches!(ir[instruction].kind, Kind::Load(access, _) if !access.volatile);
+            let field = Field::of(ir, place, instruction);
             if is_load {
                 loads.entry(instruction).or_default().0 += 1;
             }
