@@ -34,6 +34,8 @@ pub struct Analysis {
     pub(crate) facts: Facts,
     /// Those that are switched on.
     pub(crate) attributes: Vec<AttributeInfo>,
+    /// The names of those that are not built in.
+    pub(crate) added: Vec<&'static str>,
     pub(crate) statistics: Statistics,
     pub(crate) pool: Option<ThreadPool>,
 }

@@ -20,6 +20,7 @@ const USEFUL_THREADS: usize = 4;
 pub struct Ascribe {
     pub(crate) attributes: Vec<AttributeInfo>,
     pub(crate) strategies: Vec<Arc<dyn Strategy>>,
+    added: Vec<&'static str>,
     skipped: Vec<&'static str>,
     options: Options,
     pub(crate) settings: Settings,
@@ -47,13 +48,22 @@ impl Ascribe {
         let mut settings = Settings::default();
         settings.threads = std::thread::available_parallelism().map_or(1, NonZeroUsize::get).min(USEFUL_THREADS);
         let (attributes, strategies) = (ascribe_analyses::built_in(), strategy::built_in());
-        Self { attributes, strategies, skipped: Vec::new(), options: Options::default(), settings, counts_facts: false }
+        Self {
+            attributes,
+            strategies,
+            added: Vec::new(),
+            skipped: Vec::new(),
+            options: Options::default(),
+            settings,
+            counts_facts: false,
+        }
     }
 
     /// Adds an attribute, which is solved together with the others.
     #[must_use]
     pub fn with<A: AbstractAttribute>(mut self) -> Self {
         self.attributes.push(AttributeInfo::of::<A>());
+        self.added.push(A::NAME);
         self
     }
 
@@ -150,7 +160,13 @@ impl Ascribe {
         statistics.add_solve(&solution);
         let enabled = self.names().filter(|name| self.is_enabled(name)).collect();
         let attributes = self.attributes.iter().copied().filter(|attribute| self.is_enabled(attribute.name)).collect();
-        Ok(Analysis { facts: Facts::new(ir, solution, self.options.clone(), enabled), attributes, statistics, pool })
+        Ok(Analysis {
+            facts: Facts::new(ir, solution, self.options.clone(), enabled),
+            attributes,
+            added: self.added.clone(),
+            statistics,
+            pool,
+        })
     }
 
     /// Finds one cell's value by solving only what it depends on. `ir` comes from [`Module::lower`].

@@ -98,7 +98,7 @@ fn the_tutorial_works_and_editing_a_rule_rebuilds_only_the_users_crate() {
     user.assert_that_its_attribute_works();
     let commands = TUTORIAL.lines().filter_map(|line| line.strip_prefix("cargo run -- ")?.split(" #").next());
     let printed: String = commands.map(|arguments| user.run(arguments)).collect();
-    assert!(printed.contains("congruence: 1") && printed.contains("It is a sum that does not wrap"), "{printed}");
+    assert!(printed.contains("congruence(1)") && printed.contains("It is a sum that does not wrap"), "{printed}");
     assert!(user.run("compare count.ll").contains("congruence"));
 
     user.write("src/main.rs", &tutorial_block("rust,no_run").replace("Flags::NSW", "Flags::all()"));

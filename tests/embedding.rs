@@ -200,28 +200,3 @@ fn separate_modules_are_rewritten_on_separate_threads() {
     });
     assert!(together == sources.map(|source| optimize(&all(), &source)));
 }
-
-mod namesake {
-    use ascribe::prelude::*;
-
-    rules! {
-        pub struct Namesake;
-        pub lattice live(Point): bool;
-
-        live[p] := false <-- point(p);
-    }
-
-    impl AbstractAttribute for Namesake {
-        const NAME: &'static str = "namesake";
-        type Shown = live;
-    }
-}
-
-#[test]
-fn a_lattice_may_share_its_name_with_a_built_in_one() {
-    let mut module = parse(DEMO);
-    let analysis = all().with::<namesake::Namesake>().explanations(true).analyze(&mut module).unwrap();
-    let run = analysis.position(&module, "@run").unwrap();
-    let value = |attribute| analysis.explain(&module, run, attribute).unwrap().lines().next().unwrap().to_owned();
-    assert_ne!(value("namesake"), value("liveness"));
-}

@@ -34,6 +34,7 @@ fn congruence_removes_a_branch_that_the_built_in_attributes_keep() {
 #[test]
 fn congruence_is_shown_and_explained() {
     assert!(example("congruence", "list").contains("congruence"));
+    assert!(example("congruence", "show examples/congruence.ll").contains(" congruence(1)"));
     let explanation = example("congruence", "explain examples/congruence.ll @advance:%next congruence");
     assert!(explanation.contains("It is a sum that does not wrap"), "{explanation}");
 }

@@ -11,7 +11,8 @@ use crate::{Key, Lattice, Relation};
 /// A cell for each key. Only `lattice name(Key): Value;` in [`rules!`](crate::rules) implements this.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a lattice relation",
-    label = "square brackets read a cell; a plain relation takes parentheses"
+    label = "expected a name that `lattice name(Key): Value;` declares",
+    note = "in a rule, square brackets read a cell, and a plain relation takes parentheses"
 )]
 pub trait LatticeRelation: 'static {
     /// What names a cell.

@@ -13,6 +13,8 @@ pub(crate) struct Note {
     pub subject: String,
     /// By attribute.
     pub facts: Vec<(&'static str, String)>,
+    /// The attributes that are not built in. Their values mean little without their names.
+    added: Vec<&'static str>,
 }
 
 /// A predicate copy or a merge.
@@ -35,7 +37,10 @@ impl Note {
     pub fn summary(&self) -> String {
         let has_set = self.facts.iter().any(|(attribute, _)| *attribute == "potential-values");
         let worth_saying = self.facts.iter().filter(|(attribute, _)| !(has_set && *attribute == "range"));
-        worth_saying.map(|(_, fact)| &fact[..]).collect::<Vec<_>>().join(" ")
+        let said = |(attribute, fact): &(_, String)| {
+            if self.added.contains(attribute) { format!("{attribute}({fact})") } else { fact.clone() }
+        };
+        worth_saying.map(said).collect::<Vec<_>>().join(" ")
     }
 }
 
@@ -108,7 +113,7 @@ fn function_of(ir: &Ir, line: Line) -> Option<Func> {
 }
 
 fn note(analysis: &Analysis, position: Position, subject: String) -> Note {
-    Note { position, subject, facts: analysis.describe(position) }
+    Note { position, subject, facts: analysis.describe(position), added: analysis.added.clone() }
 }
 
 fn notes(analysis: &Analysis, listing: &Listing, line: Line) -> Vec<Note> {

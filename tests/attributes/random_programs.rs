@@ -1,6 +1,6 @@
 //! All attributes together, on seeded programs.
 
-use ascribe::framework::{Budget, strategy};
+use ascribe::framework::{Budget, Settings, strategy};
 use ascribe_testkit::{random_program, random_program_without_exceptions};
 
 use crate::common::{all, optimize, parse, run};
@@ -42,6 +42,26 @@ fn a_budget_loses_facts_but_invents_none() {
             assert!(tenths > 0 || cut.solution().given_up() > 0, "{case}");
             assert!(full.solution().is_below(cut.solution()), "{case}");
             assert_eq!(run(&optimize(&ascribe, &source), false), before, "{case}");
+        }
+    }
+}
+
+#[test]
+fn under_every_strategy_no_cut_off_is_more_optimistic_than_the_fixpoint() {
+    let sources = [include_str!("../../examples/counter.ll"), include_str!("../../examples/demo.ll")];
+    for (source, strategy) in
+        sources.iter().flat_map(|source| strategy::built_in().into_iter().map(move |s| (source, s)))
+    {
+        let ascribe = all().strategy(strategy.name()).unwrap();
+        let (ir, program) = (parse(source).lower(), ascribe.program());
+        let (database, mut settings) = (ascribe.database(&ir), Settings::default());
+        settings.strategy = strategy;
+        let full = program.solve(&database, &settings).unwrap();
+        let steps: u64 = full.statistics().iter().flat_map(|stage| &stage.rules).map(|rule| rule.firings).sum();
+        for twentieths in 0..20 {
+            settings.budget.max_steps = Some(steps * twentieths / 20);
+            let cut = program.solve(&database, &settings).unwrap();
+            assert!(full.is_below(&cut), "{settings:?}\n{source}");
         }
     }
 }

@@ -12,6 +12,10 @@ use crate::liveness::live;
 /// A lattice relation whose cells describe the values that a [`Val`] may have, poison aside. Every method must be
 /// monotone, and has a default that is sound.
 #[allow(unused_variables, reason = "the defaults ignore what they are told")]
+#[diagnostic::on_unimplemented(
+    message = "`Propagate` does not know how `{Self}` describes constants",
+    label = "add `impl ValueDomain for {Self}`, for a lattice whose key is `Val`"
+)]
 pub trait ValueDomain: LatticeRelation<Key = Val> {
     /// Which types it is about. By default, integers.
     fn tracks(ty: Type) -> bool {

@@ -180,8 +180,11 @@ impl Block {
 /// The head is cut off first, since Rust would read `x <-- y` as a comparison.
 fn parse_rule(input: ParseStream, attributes: &[Attribute]) -> Result<Rule> {
     let span = input.span();
-    let mut head = TokenStream::new();
+    let (mut head, mut other_arrow) = (TokenStream::new(), None);
     while !input.is_empty() && !input.peek(Token![;]) && !at_arrow(input) {
+        if at_symbol(input, "<-") || at_symbol(input, ":-") {
+            other_arrow.get_or_insert(input.span());
+        }
         head.extend([input.parse::<TokenTree>()?]);
     }
     let mut name = doc_summary(attributes).unwrap_or_default();
@@ -200,13 +203,23 @@ fn parse_rule(input: ParseStream, attributes: &[Attribute]) -> Result<Rule> {
         });
         name = format!("{} <-- {}", text(&head), relations.collect::<Vec<_>>().join(", "));
     }
-    Ok(Rule { name, span, head: Head::parse.parse2(head)?, body })
+    let head = Head::parse.parse2(head).map_err(|error| match other_arrow.filter(|_| body.is_empty()) {
+        Some(arrow) => Error::new(arrow, "a rule's arrow is `<--`"),
+        None => error,
+    })?;
+    Ok(Rule { name, span, head, body })
 }
 
 fn at_arrow(input: ParseStream) -> bool {
-    let mut cursor = input.cursor();
-    "<--".chars().enumerate().all(|(position, expected)| match cursor.punct() {
-        Some((punct, rest)) if punct.as_char() == expected && (position == 2 || punct.spacing() == Spacing::Joint) => {
+    at_symbol(input, "<--")
+}
+
+fn at_symbol(input: ParseStream, symbol: &str) -> bool {
+    let (mut cursor, last) = (input.cursor(), symbol.len() - 1);
+    symbol.chars().enumerate().all(|(position, expected)| match cursor.punct() {
+        Some((punct, rest))
+            if punct.as_char() == expected && (position == last || punct.spacing() == Spacing::Joint) =>
+        {
             cursor = rest;
             true
         }
@@ -253,6 +266,13 @@ impl Parse for Head {
     }
 }
 
+/// Whether `lattice[` or `lattice.channel[` comes next.
+fn at_cell(input: ParseStream) -> bool {
+    let ahead = input.fork();
+    ahead.parse::<Path>().is_ok()
+        && (ahead.peek(token::Bracket) || ahead.peek(Token![.]) && ahead.peek3(token::Bracket))
+}
+
 fn parse_cell(lattice: Path, input: ParseStream) -> Result<Cell> {
     let channel = input.parse::<Option<Token![.]>>()?.map(|_| input.parse()).transpose()?;
     if !input.peek(token::Bracket) {
@@ -280,7 +300,7 @@ impl Parse for Clause {
             input.parse::<Token![in]>()?;
             return Ok(Self::For { pattern, values: input.parse()? });
         }
-        if input.peek(Ident) && input.peek2(Token![=]) {
+        if input.peek(Ident) && input.peek2(Token![=]) && !input.peek2(Token![==]) {
             let (variable, _): (_, Token![=]) = (input.parse()?, input.parse()?);
             if keyword(input, "all")? {
                 return Ok(Self::All { variable, relation: input.parse()? });
@@ -290,11 +310,20 @@ impl Parse for Clause {
                 () if keyword(input, "earlier")? => Timing::Earlier,
                 () => Timing::Open,
             };
+            if !at_cell(input) {
+                let help = format!("`{variable} = lattice[key]` reads a cell; to bind anything else, start with `let`");
+                return Err(input.error(help));
+            }
             return Ok(Self::Read { variable, cell: parse_cell(input.parse()?, input)?, timing });
         }
         let negated = input.parse::<Option<Token![!]>>()?.is_some();
+        let ahead = input.fork();
+        let is_row = ahead.parse::<Path>().is_ok() && ahead.peek(token::Paren);
+        if !is_row && !at_cell(input) {
+            return Err(input.error("expected `relation(a, b)` or `lattice[key]`; a condition starts with `if`"));
+        }
         let path = input.parse()?;
-        if input.peek(token::Paren) {
+        if is_row {
             Ok(Self::Row { relation: path, arguments: parenthesized(input)?, negated })
         } else {
             Ok(Self::Guard { cell: parse_cell(path, input)?, negated })

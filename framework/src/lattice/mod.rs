@@ -38,6 +38,10 @@ pub use state::State;
 ///
 /// [`bottom`](Self::bottom) is the optimistic assumption (no value, dead, never null) and [`top`](Self::top) says
 /// nothing. `Debug` is how values appear in listings and explanations, so keep it short.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a lattice",
+    note = "wrap it, as in `Flat<{Self}>`, `BoundedSet<{Self}>` or `Max<{Self}>`, or implement `Lattice`"
+)]
 pub trait Lattice: Clone + PartialEq + Debug + Send + Sync + 'static {
     /// Whether every ascending chain is short. A cycle through such a lattice needs no widening.
     const FINITE_HEIGHT: bool = false;

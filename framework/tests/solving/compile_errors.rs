@@ -78,3 +78,17 @@ fn a_rising_value_as_a_key() {
 fn undeclared_channel() {
     assert_error("flag.^extra[a] := true <-- input(a, _);", "declare it with `channel flag.extra;`");
 }
+
+#[test]
+fn habits_from_other_languages() {
+    assert_error("pair(a, b) ^:- input(a, b);", "a rule's arrow is `<--`");
+    assert_error("flag[a] := true ^<- input(a, _), flag[a];", "a rule's arrow is `<--`");
+    assert_error("pair(a, b) <-- input(a, b), ^a == b;", "a condition starts with `if`");
+    assert_error("pair(a, b) <-- input(a, b), ^a.is_power_of_two();", "a condition starts with `if`");
+    assert_error("pair(a, c) <-- input(a, b), c = ^b + 1;", "start with `let`");
+}
+
+#[test]
+fn a_value_that_is_no_lattice() {
+    assert_error("lattice size(u32): ^u64;", "`u64` is not a lattice");
+}
