@@ -5,6 +5,9 @@ use ascribe_ir::{Block, Call, Func, Ir, Kind, Listing, Place, Point, Position, S
 
 use crate::Error;
 
+/// How many characters of a call's text name it.
+const CALL_LENGTH: usize = 80;
+
 /// A cell's key as a position in the IR.
 pub(crate) fn key_name(ir: &Ir, listing: &Listing, key: AnyKey) -> String {
     let within = |function, what: &str| format!("{}:{what}", listing.function_name(ir, function));
@@ -13,9 +16,7 @@ pub(crate) fn key_name(ir: &Ir, listing: &Listing, key: AnyKey) -> String {
     } else if let Some(site) = site_of(key) {
         match site {
             Site::Function(function) => listing.function_name(ir, function),
-            Site::Call(call) => {
-                within(ir[call].caller, &format!("`{}`", listing.text(ir[call].value).unwrap_or_default()))
-            }
+            Site::Call(call) => within(ir[call].caller, &shortened(listing.name(ir, ir[call].value))),
         }
     } else if let Some(block) = key.downcast::<Block>() {
         within(ir[block].function, listing.label(block))
@@ -25,6 +26,14 @@ pub(crate) fn key_name(ir: &Ir, listing: &Listing, key: AnyKey) -> String {
             .map_or(name.clone(), |function| format!("{}, {name}", listing.function_name(ir, function)))
     } else {
         format!("{key:?}")
+    }
+}
+
+/// A call without a result goes by its text, which attributes and mangled names make long.
+fn shortened(name: String) -> String {
+    match name.char_indices().nth(CALL_LENGTH) {
+        Some((end, _)) if name.starts_with('`') => format!("{}…`", &name[..end]),
+        _ => name,
     }
 }
 

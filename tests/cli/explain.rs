@@ -34,14 +34,14 @@ fn the_one_caller_that_passes_null_comes_first() {
     let explanation = explain("sample.ll @sink:%p nonnull");
     let lines: Vec<_> = explanation.lines().collect();
     assert!(lines[0].starts_with("nullness[@sink:%p] = may be null"), "{explanation}");
-    assert_eq!(lines[1], r#"├─ null, by "A value flows here" at @careless:`call void @sink(ptr null)`"#);
+    assert_eq!(lines[1], r#"├─ null, by "A value flows here" at call @careless:`call void @sink(ptr null)`"#);
 }
 
 #[test]
 fn the_set_that_overflowed_is_named() {
     let explanation = explain("spoiled.ll @thrice:ret potential-values --max-potential-values 2");
     assert!(explanation.contains("values[@next:%k] = any, because the set overflows with 3 inputs"), "{explanation}");
-    assert!(explanation.contains("@thrice:`%c = call i32 @next(i32 40)`"), "{explanation}");
+    assert!(explanation.contains("{40}, by \"A value flows here\" at call @thrice:%c"), "{explanation}");
 }
 
 #[test]

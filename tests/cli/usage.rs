@@ -31,9 +31,9 @@ fn the_manual_names_every_flag() {
 fn list_has_every_name_that_the_flags_take() {
     let list = Session::new().run("list");
     let strategies = ascribe::framework::strategy::built_in();
-    for name in strategies.iter().map(|strategy| strategy.name()).chain(Ascribe::new().names().collect::<Vec<&str>>()) {
-        list.prints(&format!("\n  {name} "));
-    }
+    let is_listed = |name: &str| _ = list.prints(&format!("\n  {name} "));
+    Ascribe::new().names().for_each(is_listed);
+    strategies.iter().for_each(|strategy| is_listed(strategy.name()));
 }
 
 #[test]

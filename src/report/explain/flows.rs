@@ -26,7 +26,7 @@ impl Explainer<'_> {
         let &(point, call) = ways.iter().find(|way| guard.is_none_or(|guard| guard == way.0))?;
         if let Some(call) = call {
             let name = key_name(ir, self.listing, AnyKey::new(call));
-            return Some(format!("{name}{}", self.source(ir[call].value)));
+            return Some(format!("call {name}{}", self.source(ir[call].value)));
         }
         let place = ir.place(point);
         ir.constant(from).filter(|_| place != Place::Always)?;
