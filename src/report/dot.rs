@@ -60,7 +60,8 @@ pub(crate) fn control_flow(analysis: &Analysis, listing: &Listing, lines: &[Anno
 
 /// The nearest cells that one depends on, with the rules between them. Arrows go the way that values do.
 pub(crate) fn dependencies<'a>(explainer: &Explainer<'a>, root: CellView<'a>) -> String {
-    let (mut cells, mut out) = (vec![Explainer::essence(root)], format!("digraph dependencies {{\n  rankdir=LR;\n{STYLE}"));
+    let (mut cells, mut out) =
+        (vec![Explainer::essence(root)], format!("digraph dependencies {{\n  rankdir=LR;\n{STYLE}"));
     for number in 0.. {
         let Some(&cell) = cells.get(number) else { break };
         let style = match number {

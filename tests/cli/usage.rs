@@ -19,9 +19,10 @@ fn help_names_every_command_and_the_version_is_the_crates() {
 #[test]
 fn the_manual_names_every_flag() {
     let (session, manual) = (Session::new(), include_str!("../../docs/command-line.md"));
+    let flags = regex::Regex::new("--[a-z][-a-z0-9]+").unwrap();
     for command in ["opt", "show", "explain", "compare", "instrument"] {
         let help = session.run(&format!("{command} --help"));
-        for flag in regex::Regex::new("--[a-z][-a-z0-9]+").unwrap().find_iter(help.text()) {
+        for flag in flags.find_iter(help.text()) {
             assert!(manual.contains(flag.as_str()), "{} of {command}", flag.as_str());
         }
     }
