@@ -73,3 +73,7 @@ mod instrumenting {}
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 mod readme {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/signatures.md")]
+mod signatures {}
