@@ -105,7 +105,7 @@ declare void @register(ptr)
 define internal void @one() { ret void }
 define internal void @two() { ret void }
 define internal void @callback() { ret void }
-define weak void @replaceable() { ret void }
+define weak void @replaceable() nocallback { ret void }
 define void @chooses(i1 %c) {
   %callee = select i1 %c, ptr @one, ptr @two
   call void %callee()

@@ -176,7 +176,8 @@ impl Builder<'_> {
                 self.link(Node::Outside, Way::Enter, [Node::Entry(function)]);
                 exits.into_iter().for_each(|exit| self.link(exit, Way::Leave, [Node::BackOutside]));
             }
-            if !ir[function].exact && !ir[function].declared.has(FunctionFlags::NOCALLBACK) {
+            let is_leaf = !ir[function].has_body() && ir[function].declared.has(FunctionFlags::NOCALLBACK);
+            if !ir[function].exact && !is_leaf {
                 self.link(Node::Entry(function), Way::Enter, [Node::Outside]);
                 self.link(Node::BackOutside, Way::Leave, exits);
             }
