@@ -25,6 +25,14 @@ fn target() -> PathBuf {
     Path::new(env!("CARGO_TARGET_TMPDIR")).join("downstream")
 }
 
+/// An empty directory whose path is the same in each run, so that a new build replaces the last.
+fn emptied(name: &str) -> PathBuf {
+    let directory = target().join(name);
+    _ = fs::remove_dir_all(&directory);
+    fs::create_dir_all(&directory).unwrap();
+    directory
+}
+
 fn cargo(directory: impl AsRef<Path>, arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO"));
     command.current_dir(directory).args(arguments.split_whitespace());
@@ -110,14 +118,14 @@ fn the_tutorial_works_and_editing_a_rule_rebuilds_only_the_users_crate() {
 #[ignore = "builds Ascribe again"]
 fn a_crate_can_depend_on_a_git_url() {
     // A new repository has the working tree's changes, and needs none round the checkout.
-    let repository = tempfile::tempdir().unwrap();
+    let repository = emptied("repository");
     let git = |arguments: &str| {
         let mut command = Command::new("git");
         command.current_dir(&repository).args(["-c", "user.name=test", "-c", "user.email=test@example.invalid"]);
         succeed(command.args(arguments.split(' ')).env("GIT_DIR", ".git").env("GIT_WORK_TREE", CHECKOUT));
     };
     ["init --quiet", "add --all", "commit --quiet --message=snapshot"].into_iter().for_each(git);
-    let url = format!("file://{}", repository.path().display());
+    let url = format!("file://{}", repository.display());
     Crate::of_the_tutorial("by-git", &format!("ascribe = {{ git = {url:?} }}")).assert_that_its_attribute_works();
 }
 
@@ -125,12 +133,13 @@ fn a_crate_can_depend_on_a_git_url() {
 #[ignore = "builds Ascribe again"]
 fn a_crate_can_depend_on_the_packaged_crates() {
     succeed(&mut cargo(CHECKOUT, "package --workspace --allow-dirty --no-verify"));
-    let unpacked = tempfile::tempdir().unwrap();
+    let unpacked = emptied("unpacked");
     let mut dependencies = format!("ascribe = {VERSION:?}\n[patch.crates-io]\n");
     for name in LIBRARIES.into_iter().chain(["ascribe"]) {
         let archive = target().join(format!("package/{name}-{VERSION}.crate"));
-        succeed(Command::new("tar").arg("-xzf").arg(archive).current_dir(&unpacked));
-        let path = unpacked.path().join(format!("{name}-{VERSION}"));
+        // With the archive's fixed dates, cargo would take an older build for fresh.
+        succeed(Command::new("tar").arg("-xmzf").arg(archive).current_dir(&unpacked));
+        let path = unpacked.join(format!("{name}-{VERSION}"));
         for file in ["LICENSE-MIT", "LICENSE-APACHE", "README.md"] {
             assert!(path.join(file).is_file(), "{name} lacks {file}");
         }

@@ -34,6 +34,13 @@ fn results() {
         define ptr @yes_global() {
           ret ptr @cell
         }
+        define ptr @yes_fixed_address() {
+          ret ptr inttoptr (i64 4096 to ptr)
+        }
+        define ptr @no_computed_address(i64 %n) {
+          %p = inttoptr i64 %n to ptr
+          ret ptr %p
+        }
         define ptr @no_weak_global() {
           ret ptr @optional
         }
@@ -191,6 +198,16 @@ fn uses_that_must_execute() {
         }
         define void @yes_after_a_safe_call(ptr %p) {
           call void @comes_back()
+          call void @needs(ptr %p)
+          ret void
+        }
+        define void @yes_after_a_volatile_load(ptr %p, ptr %port) {
+          %status = load volatile i32, ptr %port
+          call void @needs(ptr %p)
+          ret void
+        }
+        define void @no_after_a_volatile_store(ptr %p, ptr %port) {
+          store volatile i32 1, ptr %port
           call void @needs(ptr %p)
           ret void
         }
