@@ -10,8 +10,8 @@ use std::ptr::{NonNull, null_mut};
 use std::sync::Arc;
 
 use crate::llvm::codes::linkage;
-use crate::lower::{Depth, Handles, lower};
-use crate::{Edit, Error, Func, Ir, apply, llvm, runaway};
+use crate::lower::{Handles, lower};
+use crate::{Edit, Error, Ir, apply, llvm, runaway};
 
 /// The largest input that is read: 1 GiB.
 pub const MAX_INPUT_BYTES: u64 = 1 << 30;
@@ -171,18 +171,8 @@ impl<'host> Module<'host> {
 
     /// Lowers everything. Ids hold until the module next changes or is lowered again.
     pub fn lower(&mut self) -> Arc<Ir> {
-        self.lower_to(Depth::Facts)
-    }
-
-    /// Lowers the bodies of some functions without predicate copies or initializers, which is quicker.
-    #[doc(hidden)]
-    pub fn lower_structure(&mut self, wanted: impl Fn(Func) -> bool) -> Arc<Ir> {
-        self.lower_to(Depth::Structure(&wanted))
-    }
-
-    fn lower_to(&mut self, depth: Depth<'_>) -> Arc<Ir> {
         self.lowered = None;
-        let (ir, handles) = lower(self.raw, depth);
+        let (ir, handles) = lower(self.raw);
         Arc::clone(&self.lowered.insert((Arc::new(ir), handles)).0)
     }
 
@@ -238,6 +228,7 @@ impl<'host> Module<'host> {
     }
 
     /// Runs LLVM's own passes, named as in `opt -passes`, to prepare a module or to compare with them.
+    #[doc(hidden)]
     pub fn run_passes(&mut self, pipeline: &CStr) -> Result<(), Error> {
         self.lowered = None;
         let options = llvm::create_pass_options();

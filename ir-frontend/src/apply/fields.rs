@@ -4,6 +4,8 @@
 use std::collections::BTreeMap;
 use std::iter::successors;
 
+use ascribe_arith::Int;
+
 use super::Editor;
 use super::control::dead_functions;
 use crate::llvm::{self, UNNAMED, Value};
@@ -74,7 +76,7 @@ impl Editor<'_> {
         if offset == 0 {
             return pointer;
         }
-        let (byte, index) = (llvm::int_type(self.context, 8), self.integer(64, offset.into()));
+        let (byte, index) = (llvm::int_type(self.context, 8), self.int(Int::new(64, offset.into())));
         llvm::build_offset(self.builder, byte, pointer, &raw const index, 1, UNNAMED)
     }
 }

@@ -1,5 +1,6 @@
 //! Moving allocations to the stack.
 
+use ascribe_arith::Int;
 use hashbrown::HashSet;
 
 use super::Editor;
@@ -20,7 +21,7 @@ impl Editor<'_> {
             llvm::replace_uses(allocation, alloca);
             if slot.zeroed {
                 self.build_before(allocation);
-                let (zero, size) = (self.integer(8, 0), self.integer(32, slot.size.into()));
+                let (zero, size) = (self.int(Int::zero(8)), self.int(Int::new(32, slot.size.into())));
                 llvm::build_memset(self.builder, alloca, zero, size, 1 << slot.align);
             }
             clear_tail_markers(alloca);
@@ -40,10 +41,6 @@ impl Editor<'_> {
         let alloca = llvm::build_alloca(self.builder, llvm::array_type(llvm::int_type(self.context, 8), size), UNNAMED);
         llvm::set_alignment(alloca, 1 << align);
         alloca
-    }
-
-    pub(super) fn integer(&self, width: u32, value: u64) -> Value {
-        llvm::const_int(llvm::int_type(self.context, width), 1, &raw const value)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Replacing and erasing values.
 
-use ascribe_arith::Number;
+use ascribe_arith::{Int, Number};
 use hashbrown::HashMap;
 
 use super::Editor;
@@ -60,6 +60,11 @@ impl Editor<'_> {
         if let Some(old) = old.filter(|&old| llvm::operand(handle, slot) == Some(old)) {
             llvm::set_operand(handle, slot, self.materialize(new, llvm::type_of(old)));
         }
+    }
+
+    pub(super) fn int(&self, int: Int) -> llvm::Value {
+        let ty = llvm::int_type(self.context, int.width().into());
+        self.materialize(&Replacement::Number(Number::Int(int)), ty)
     }
 
     pub(super) fn materialize(&self, new: &Replacement, ty: llvm::Type) -> llvm::Value {

@@ -288,14 +288,12 @@ api! {
     build_icmp = LLVMBuildICmp(a: Builder, b: u32, c: Value, d: Value, e: *const c_char) -> Value;
     build_binary = LLVMBuildBinOp(a: Builder, b: u32, c: Value, d: Value, e: *const c_char) -> Value;
     build_cast = LLVMBuildCast(a: Builder, b: u32, c: Value, d: Type, e: *const c_char) -> Value;
-    build_select = LLVMBuildSelect(a: Builder, b: Value, c: Value, d: Value, e: *const c_char) -> Value;
     build_freeze = LLVMBuildFreeze(a: Builder, b: Value, c: *const c_char) -> Value;
     build_load = LLVMBuildLoad2(a: Builder, b: Type, c: Value, d: *const c_char) -> Value;
     build_store = LLVMBuildStore(a: Builder, b: Value, c: Value) -> Value;
     build_alloca = LLVMBuildAlloca(a: Builder, b: Type, c: *const c_char) -> Value;
     build_invoke = LLVMBuildInvokeWithOperandBundles(a: Builder, b: Type, c: Value, d: *const Value, e: u32, f: BasicBlock, g: BasicBlock, h: *const OperandBundle, i: u32, j: *const c_char) -> Value;
     build_landing_pad = LLVMBuildLandingPad(a: Builder, b: Type, c: Value, d: u32, e: *const c_char) -> Value;
-    build_resume = LLVMBuildResume(a: Builder, b: Value) -> Value;
     set_cleanup = LLVMSetCleanup(a: Value, b: i32);
     set_personality = LLVMSetPersonalityFn(a: Value, b: Value);
     struct_type = LLVMStructTypeInContext(a: Context, b: *const Type, c: u32, d: i32) -> Type;
@@ -304,7 +302,6 @@ api! {
     double_type = LLVMDoubleTypeInContext(a: Context) -> Type;
     set_initializer = LLVMSetInitializer(a: Value, b: Value);
     const_string = LLVMConstStringInContext2(a: Context, b: *const c_char, c: usize, d: i32) -> Value;
-    set_thread_local = LLVMSetThreadLocal(a: Value, b: i32);
     set_tail_kind = LLVMSetTailCallKind(a: Value, b: u32);
     set_data_layout = LLVMSetDataLayout(a: Module, b: *const c_char);
     set_triple = LLVMSetTarget(a: Module, b: *const c_char);

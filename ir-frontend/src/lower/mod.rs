@@ -50,15 +50,6 @@ impl Handles {
     }
 }
 
-/// How much to lower.
-#[derive(Clone, Copy)]
-pub(crate) enum Depth<'a> {
-    /// All that analyses need.
-    Facts,
-    /// The bodies of some functions, without predicate copies or initializers.
-    Structure(&'a dyn Fn(Func) -> bool),
-}
-
 struct Lowering {
     ir: Ir,
     handles: Handles,
@@ -96,16 +87,13 @@ impl Lowering {
     }
 }
 
-pub(crate) fn lower(module: llvm::Module, depth: Depth<'_>) -> (Ir, Handles) {
-    let mut lowering = Lowering::with_heads(module, matches!(depth, Depth::Facts));
+pub(crate) fn lower(module: llvm::Module) -> (Ir, Handles) {
+    let mut lowering = Lowering::with_heads(module, true);
     let mut splitter = Splitter::default();
     for function in lowering.ir.functions() {
-        let wanted = if let Depth::Structure(wanted) = depth { wanted(function) } else { true };
-        if wanted && llvm::is_declaration(lowering.handles.function(function)) == 0 {
+        if llvm::is_declaration(lowering.handles.function(function)) == 0 {
             let blocks = lowering.body(function);
-            if lowering.for_facts {
-                splitter.split(&mut lowering.ir, &blocks);
-            }
+            splitter.split(&mut lowering.ir, &blocks);
         } else {
             lowering.ir.functions[function.index() as usize].exact = false;
         }

@@ -1,19 +1,14 @@
 //! Instructions that compute a [`Term`].
 
-use ascribe_arith::{FloatFormat, Int, Number, Op, Predicate};
+use ascribe_arith::{FloatFormat, Int, Op, Predicate};
 
 use crate::apply::Editor;
 use crate::check::Node;
 use crate::llvm::codes::opcode;
 use crate::llvm::{self, UNNAMED, Value};
-use crate::{Replacement, Term, Type, Val};
+use crate::{Term, Type, Val};
 
 impl Editor<'_> {
-    pub(super) fn int(&self, int: Int) -> Value {
-        let ty = llvm::int_type(self.context, int.width().into());
-        self.materialize(&Replacement::Number(Number::Int(int)), ty)
-    }
-
     /// A scalar as an integer. It is frozen, so that all parts of a condition see one choice of any undefined bits.
     pub(super) fn bits_of(&self, value: Val) -> Value {
         let frozen = llvm::build_freeze(self.builder, self.handle(self.ir.original(value)), UNNAMED);

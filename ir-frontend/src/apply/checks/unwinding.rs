@@ -22,8 +22,8 @@ impl Instrumenter<'_> {
         let may_unwind = |&value: &Val| {
             let Kind::Call(call) = ir[value].kind else { return false };
             let (site, is_intrinsic) = (&ir[call], |callee: Func| ir[callee].intrinsic.is_some());
-            !(site.declared.has(FunctionFlags::NOUNWIND) || site.opaque || site.must_tail || site.unwind.is_some())
-                && !site.callee.is_some_and(is_intrinsic)
+            let cannot_be_invoke = site.opaque || site.must_tail || site.callee.is_some_and(is_intrinsic);
+            !(cannot_be_invoke || site.declared.has(FunctionFlags::NOUNWIND) || site.unwind.is_some())
         };
         let mut pad = None;
         for block in ir[function].blocks() {
