@@ -383,6 +383,24 @@ fn the_number_of_fields_is_bounded() {
 }
 
 #[test]
+fn the_number_of_calls_that_have_to_load_is_bounded() {
+    let fires = |calls: usize, attributes: &str, passed: &str| {
+        let call = |n| format!("%r{n} = call i32 @callee(ptr {attributes} {passed})\ncall void @use(i32 %r{n})\n");
+        let source = format!(
+            "declare void @use(i32)
+            define internal i32 @callee(ptr {attributes} %p) {{\n{LOAD}\n}}
+            define void @caller(ptr %unknown, i32 %x) {{\n%slot = alloca i32\nstore i32 %x, ptr %slot\n{}ret void\n}}",
+            (0..calls).map(call).collect::<String>()
+        );
+        head(&optimize(&only("privatize"), &source), "callee").contains("%p.0")
+    };
+    assert!(fires(4, "", "%unknown"));
+    assert!(!fires(5, "", "%unknown"));
+    assert!(fires(5, "", "%slot"));
+    assert!(fires(5, "byval(i32)", "%unknown"));
+}
+
+#[test]
 fn a_written_byval_copy_becomes_an_alloca() {
     check(
         &only("privatize"),

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use ascribe_framework::{Cells, Key, rules};
+use ascribe_ir::facts::direct_call;
 use ascribe_ir::{
-    Access, Attribute, Edit, Field, Fields, Func, Ir, Kind, Memory, Position, ReadWrite, Type, Val, ValueFlags,
+    Access, Attribute, Call, Edit, Field, Fields, Func, Ir, Kind, Memory, Position, ReadWrite, Type, Val, ValueFlags,
 };
 
 use super::signatures::retypable;
@@ -22,6 +23,8 @@ use crate::{AbstractAttribute, Edits, Facts};
 const MAX_FIELDS: usize = 4;
 /// The callers of a `byval` parameter copy all of it as it is.
 const MAX_BYVAL_FIELDS: usize = 8;
+/// Each of these calls gets a copy of the callee's loads, and keeps it.
+const MAX_LOADING_CALLS: usize = 4;
 
 /// An access at a constant distance from a parameter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -42,6 +45,8 @@ rules! {
     /// The parameter's address matters.
     relation addressed(Val);
     relation field_access(Val, Val, Part);
+    /// `(parameter, call)`: the call would have to load the fields. From a stack slot they can stay in registers instead.
+    relation loading_call(Val, Call);
     /// The function has a parameter whose fields could change under it.
     relation watched(Func);
     /// Since the function was entered, memory that its caller can reach may have changed.
@@ -54,6 +59,8 @@ rules! {
     addressed(p) <-- parameter_use(p, _, None);
     addressed(p) <-- derived(_, p, at), if ir.can_privatize(p), live[at];
     field_access(p, user, part) <-- parameter_use(p, user, ?Some(part)), !addressed(p), if let Some(f) = ir.function_of(p), retypable(f);
+    loading_call(p, c) <-- direct_call(c, f, at), retypable(f), live[at], for (p, &passed) in ir[f].parameters().zip(ir.arguments(c)),
+        if ir.can_privatize(p) && !is_byval(ir, p) && !is_on_stack(ir, passed);
 
     watched(f) <-- field_access(p, _, _), if let Some(f) = ir.function_of(p), shared[p];
     cover after_write[v] <-- watched(f), for v in ir.instructions(f);
@@ -95,12 +102,14 @@ fn is_byval(ir: &Ir, parameter: Val) -> bool {
     ir.declared(parameter).has(ValueFlags::BYVAL)
 }
 
+fn is_on_stack(ir: &Ir, pointer: Val) -> bool {
+    matches!(ir[root(ir, pointer)].kind, Kind::Alloca { .. })
+}
+
 /// Calls aside. An ordered load lets other threads' writes show.
 fn writes(ir: &Ir, instruction: Val) -> bool {
     match ir[instruction].kind {
-        Kind::Store(access) => {
-            !access.is_plain() || !matches!(ir[root(ir, ir.operands(instruction)[1])].kind, Kind::Alloca { .. })
-        }
+        Kind::Store(access) => !access.is_plain() || !is_on_stack(ir, ir.operands(instruction)[1]),
         Kind::Load(access, _) => !access.is_plain(),
         Kind::Update(_) | Kind::Fence { .. } | Kind::Opaque => true,
         _ => false,
@@ -162,9 +171,15 @@ impl AbstractAttribute for Privatize {
     fn manifest(facts: &Facts, edits: &mut Edits<'_>) {
         let (by_reference, needed, aligned) =
             (facts.cells::<by_reference>(), facts.cells::<needed>(), facts.cells::<alignment>());
+        let mut loading_calls = BTreeMap::<_, usize>::new();
+        facts
+            .rows::<loading_call>()
+            .iter()
+            .for_each(|&(parameter, _)| *loading_calls.entry(parameter).or_default() += 1);
+        let is_cheap = |parameter| loading_calls.get(&parameter).is_none_or(|&calls| calls <= MAX_LOADING_CALLS);
         let mut by_parameter = BTreeMap::<_, Vec<_>>::new();
         for &(parameter, user, part) in facts.rows::<field_access>() {
-            if !by_reference[parameter] && needed[parameter] {
+            if !by_reference[parameter] && needed[parameter] && is_cheap(parameter) {
                 by_parameter.entry(parameter).or_default().push((user, part));
             }
         }
