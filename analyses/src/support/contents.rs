@@ -162,9 +162,10 @@ impl<'a> Fields<'a> {
             if is_load {
                 loads.entry(instruction).or_default().0 += 1;
             }
-            if self.tracked.contains(&place.object)
-                || symbol_of(ir, place.object).is_some_and(|symbol| ir[symbol].constant)
-            {
+            // Nothing changes a constant, so only its loads matter.
+            let is_constant = symbol_of(ir, place.object).is_some_and(|symbol| ir[symbol].constant);
+            let matters = if is_constant { is_load } else { self.tracked.contains(&place.object) };
+            if matters {
                 let fields = &mut objects.entry(place.object).or_default()[usize::from(is_load)];
                 let number = *numbers.entry((field, is_load)).or_insert(fields.len());
                 fields.resize(fields.len().max(number + 1), (field, Vec::new()));
