@@ -3,7 +3,6 @@
 use std::fs;
 use std::num::NonZeroU32;
 use std::path::Path;
-use std::process::Command;
 
 use anyhow::{Result, bail, ensure};
 use ascribe_testkit::Shape;
@@ -39,8 +38,13 @@ pub fn run(options: &Options) -> Result<()> {
     Cost::require_tools()?;
     let (ascribe, scratch) = (options.ascribe.locate()?, tempfile::tempdir()?);
     let [small, large, output] = ["small.bc", "large.bc", "output.bc"].map(|name| scratch.path().join(name));
-    let best = |command: &Command| {
-        (0..options.runs.get()).try_fold(Cost::INFINITE, |best, _| Cost::of(command).map(|cost| best.best(cost)))
+    // The sizes take turns, so that a slow spell of the machine does not fall on one alone.
+    let measure = |on: &dyn Fn(&Path) -> Result<Cost>| -> Result<String> {
+        let (mut tenth, mut full) = (Cost::INFINITE, Cost::INFINITE);
+        for _ in 0..options.runs.get() {
+            (tenth, full) = (tenth.best(on(&small)?), full.best(on(&large)?));
+        }
+        Ok(describe(tenth, full))
     };
 
     println!("each figure is at a tenth of the size, at full size, and their ratio");
@@ -55,10 +59,9 @@ pub fn run(options: &Options) -> Result<()> {
                 None => link(&sqlite_copies(&options.corpus, size)?, path)?,
             }
         }
-        let ours = |input| best(&ascribe.command("opt", input, &output));
-        let floor = |input| best(tool::llvm("opt")?.arg("-passes=verify").arg(input).arg("-o").arg(&output));
-        match ours(&small).and_then(|small| Ok(describe(small, ours(&large)?))) {
-            Ok(row) => println!("{name:20} {full_size:6}  {row}  {}", describe(floor(&small)?, floor(&large)?)),
+        let floor = |input: &Path| Cost::of(tool::llvm("opt")?.arg("-passes=verify").arg(input).arg("-o").arg(&output));
+        match measure(&|input| Cost::of(&ascribe.command("opt", input, &output))) {
+            Ok(row) => println!("{name:20} {full_size:6}  {row}  {}", measure(&floor)?),
             Err(error) => {
                 println!("{name:20} {full_size:6}  FAILED: {error:#}");
                 failures += 1;
