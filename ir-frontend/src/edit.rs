@@ -31,7 +31,7 @@ pub enum Edit {
     RemoveEdge(Edge),
     /// Removes the blocks that no path reaches. Any change to a function's control flow does this too.
     RemoveUnreachableBlocks(Func),
-    /// Removes a function that never runs. If its address is still used, only its body goes.
+    /// Removes a function that never runs. If its address is still used, its body becomes a trap.
     RemoveFunction(Func),
     /// Moves an instruction without effects to the end of a block that dominates it. Moves happen in the order given.
     Hoist(Val, Block),

@@ -1,5 +1,6 @@
 //! The one place where a module changes.
 
+mod addresses;
 mod attributes;
 mod build;
 mod checks;
@@ -64,6 +65,7 @@ pub(crate) fn apply(module: llvm::Module, ir: &Ir, handles: &Handles, edits: &[E
     editor.empty_dead_functions(edits);
     let signatures = editor.plan_signatures(edits, privatized);
     editor.erase_unused();
+    editor.keep_addresses_apart(module, edits);
     editor.change_signatures(module, signatures);
     editor.remove_dead_functions(edits);
     Ok(())
