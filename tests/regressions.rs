@@ -55,6 +55,69 @@ fn a_constant_result_of_a_musttail_call_survives_llvm() {
 }
 
 #[test]
+fn a_constant_float_result_of_a_musttail_call_survives_llvm() {
+    for constant in ["0.0", "-0.0", "0x7FF0000000000000", "0xFFF0000000000000"] {
+        let source = format!(
+            "
+            @sink = global double 0.0
+            define double @inner(double %x) noinline {{
+              store volatile double %x, ptr @sink
+              ret double {constant}
+            }}
+            define double @outer(double %x) noinline {{
+              %result = musttail call double @inner(double %x)
+              ret double %result
+            }}
+            define i32 @main() {{
+              %result = call double @outer(double 1.0)
+              %wrong = fcmp une double %result, {constant}
+              %status = zext i1 %wrong to i32
+              ret i32 %status
+            }}"
+        );
+        let output = optimize(&all(), &source);
+        assert!(!output.contains("norm) double @inner"), "{output}");
+        assert_eq!(run(&output, true).status.code(), Some(0));
+        assert!(optimize(&all(), &source.replace("musttail", "tail")).contains("norm) double @inner"));
+    }
+}
+
+#[test]
+fn an_emptied_function_keeps_an_address_of_its_own() {
+    // The first is never called, and the others would be undefined if they were.
+    let bodies = [
+        ("internal", "store i32 1, ptr @slot"),
+        ("", "store i32 1, ptr null"),
+        ("", "br i1 false, label %on, label %off\noff:\nunreachable\non:"),
+    ];
+    for (linkage, body) in bodies {
+        let source = format!(
+            "
+            @slot = global i32 0
+            define {linkage} void @emptied() {{
+              {body}
+              ret void
+            }}
+            define void @next() {{
+              ret void
+            }}
+            ; CHECK: call void @llvm.trap()
+            define i32 @main() {{
+              %loaded = load volatile i32, ptr @slot
+              %first = icmp eq i32 %loaded, 0
+              %chosen = select i1 %first, ptr @emptied, ptr @next
+              %same = icmp eq ptr %chosen, @next
+              %status = zext i1 %same to i32
+              ret i32 %status
+            }}"
+        );
+        check(&all(), &source);
+    }
+    let uncompared = "define void @emptied() {\n store i32 1, ptr null\n ret void\n}";
+    assert!(!optimize(&all(), uncompared).contains("llvm.trap"));
+}
+
+#[test]
 fn a_volatile_load_may_change_what_it_reads() {
     let source = "
         @register = internal global i32 5

@@ -1,7 +1,11 @@
 //! Collects the edits of one attribute.
 
+use std::sync::OnceLock;
+
+use ascribe_arith::{FloatClasses, Range};
 use ascribe_framework::LatticeRelation;
-use ascribe_ir::{Attribute, Edit, FunctionFlags, Ir, Position, Replacement, Site, Val};
+use ascribe_ir::{Attribute, Edit, FunctionFlags, Ir, Position, Replacement, Site, Type, Val};
+use hashbrown::HashSet;
 
 use crate::Facts;
 
@@ -9,13 +13,15 @@ use crate::Facts;
 pub struct Edits<'a> {
     facts: &'a Facts,
     list: Vec<Edit>,
+    /// The types that `musttail` calls return.
+    tail_called: OnceLock<HashSet<Type>>,
 }
 
 impl<'a> Edits<'a> {
     /// An empty list.
     #[doc(hidden)]
     pub fn new(facts: &'a Facts) -> Self {
-        Self { facts, list: Vec::new() }
+        Self { facts, list: Vec::new(), tail_called: OnceLock::new() }
     }
 
     /// The edits so far.
@@ -41,9 +47,25 @@ impl<'a> Edits<'a> {
             }
             Position::Floating(_) | Position::Block(_) => false,
         };
-        if allowed && attribute.improves(ir, position) && attribute.fits(ir, position) {
+        if allowed
+            && attribute.improves(ir, position)
+            && attribute.fits(ir, position)
+            && !self.pins_tail_call(position, &attribute)
+        {
             self.push(Edit::Add(position, attribute));
         }
+    }
+
+    /// Whether the attribute may tell LLVM the one result of a `musttail` call. It would put that constant in the `ret`,
+    /// and then reject its own work. It may also resolve an indirect call, so any result of the same type counts.
+    fn pins_tail_call(&self, position: Position, attribute: &Attribute) -> bool {
+        let ir = self.facts.ir();
+        let tail_called = || ir.calls().filter(|&call| ir[call].must_tail).map(|call| ir[ir[call].value].ty).collect();
+        matches!(position, Position::Returned(_) | Position::CallSiteReturned(_))
+            && leaves_one_value(attribute)
+            && ir
+                .value_at(position)
+                .is_some_and(|value| self.tail_called.get_or_init(tail_called).contains(&ir[value].ty))
     }
 
     /// Replaces an argument or an instruction, if it may be replaced.
@@ -81,6 +103,16 @@ impl<'a> Edits<'a> {
         for parameter in self.facts.functions().flat_map(|function| ir[function].parameters()) {
             attribute(&cells[parameter]).into_iter().for_each(|found| self.add(ir.position(parameter), found));
         }
+    }
+}
+
+fn leaves_one_value(attribute: &Attribute) -> bool {
+    match attribute {
+        Attribute::Range(start, end) => Range::wrapped(start, end).as_constant().is_some(),
+        Attribute::FloatClasses(classes) => {
+            [FloatClasses::PZERO, FloatClasses::NZERO, FloatClasses::PINF, FloatClasses::NINF].contains(classes)
+        }
+        _ => false,
     }
 }
 

@@ -7,7 +7,6 @@ use ascribe_ir::{
     Attribute, Constant, Edit, FunctionAttributes, Ir, Kind, Memory, Position, Symbol, Term, Type, Val,
     ValueAttributes, ValueFlags,
 };
-use hashbrown::HashSet;
 
 use super::noundef::undefined;
 pub use super::potential_set::{Address, Possible, PotentialSet, PotentialValues};
@@ -131,18 +130,11 @@ pub(super) fn replace_constants(facts: &Facts, edits: &mut Edits<'_>) {
 /// Adds `range` to parameters, returns and calls. A constant needs none, unless callers elsewhere can learn it so.
 pub(super) fn annotate_ranges(facts: &Facts, edits: &mut Edits<'_>, range_of: impl Fn(Val) -> ascribe_arith::Range) {
     let ir = facts.ir();
-    // LLVM would put the constant in the `ret` after a `musttail` call, and then reject its own work.
-    let tail_calls = ir.calls().filter(|&call| ir[call].must_tail);
-    let tail_called: HashSet<_> = tail_calls.map(|call| ir[ir[call].value].ty).collect();
-    let takes_constant = |position, ty| match position {
-        Position::Returned(_) => !tail_called.contains(&ty),
-        _ => !matches!(position, Position::CallSiteReturned(_)),
-    };
     for &(position, value) in facts.value_positions() {
         if ir[value].ty.width().is_some_and(|width| width > 1) && !matches!(position, Position::CallSiteArgument(..)) {
             let range = range_of(value);
             if let Some((start, end)) = range.to_wrapped()
-                && (range.as_constant().is_none() || takes_constant(position, ir[value].ty))
+                && (range.as_constant().is_none() || !matches!(position, Position::CallSiteReturned(_)))
             {
                 edits.add(position, Attribute::Range(start, end));
             }
