@@ -22,6 +22,8 @@ pub struct Ascribe {
     pub(crate) strategies: Vec<Arc<dyn Strategy>>,
     added: Vec<&'static str>,
     skipped: Vec<&'static str>,
+    /// Those that [`only`](Self::only) names, which run even if they are deep.
+    asked_for: Vec<&'static str>,
     options: Options,
     pub(crate) settings: Settings,
     pub(crate) counts_facts: bool,
@@ -53,6 +55,7 @@ impl Ascribe {
             strategies,
             added: Vec::new(),
             skipped: Vec::new(),
+            asked_for: Vec::new(),
             options: Options::default(),
             settings,
             counts_facts: false,
@@ -78,6 +81,7 @@ impl Ascribe {
     pub fn only(mut self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self, Error> {
         let kept = names.into_iter().map(|name| self.resolve(name.as_ref())).collect::<Result<Vec<_>, _>>()?;
         self.skipped = self.names().filter(|name| !kept.contains(name)).collect();
+        self.asked_for = kept;
         Ok(self)
     }
 
@@ -116,6 +120,20 @@ impl Ascribe {
     #[must_use]
     pub fn eager_phi_folding(mut self, eager: bool) -> Self {
         self.options.eager_phi_folding = eager;
+        self
+    }
+
+    /// Switches on everything, whatever it costs.
+    #[must_use]
+    pub fn deep(mut self, deep: bool) -> Self {
+        self.options.deep = deep;
+        self
+    }
+
+    /// Assumes that a call through a pointer has its callee's signature, as C requires.
+    #[must_use]
+    pub fn typed_calls(mut self, typed: bool) -> Self {
+        self.options.typed_calls = typed;
         self
     }
 
@@ -200,7 +218,7 @@ impl Ascribe {
     pub fn program(&self) -> Program {
         let mut program = Program::default();
         self.attributes.iter().for_each(|attribute| program.add(attribute.name, attribute.rules));
-        self.skipped.iter().for_each(|name| program.skip(name));
+        self.names().filter(|name| !self.is_enabled(name)).for_each(|name| program.skip(name));
         program
     }
 
@@ -212,7 +230,8 @@ impl Ascribe {
     }
 
     pub(crate) fn is_enabled(&self, name: &str) -> bool {
-        !self.skipped.contains(&name)
+        let is_deep = self.attributes.iter().any(|attribute| attribute.name == name && attribute.is_deep);
+        !self.skipped.contains(&name) && (!is_deep || self.options.deep || self.asked_for.contains(&name))
     }
 
     pub(crate) fn resolve(&self, name: &str) -> Result<&'static str, Error> {

@@ -15,6 +15,8 @@ pub trait AbstractAttribute: Rules {
     const ALIASES: &'static [&'static str] = &[];
     /// Whether `list` files it under rewrites.
     const IS_REWRITE: bool = false;
+    /// Whether it runs only under `--deep`, or when `--only` names it.
+    const IS_DEEP: bool = false;
 
     /// The lattice that `show` prints and `explain` starts from.
     type Shown: LatticeRelation<Key: Located>;
@@ -52,6 +54,7 @@ pub struct AttributeInfo {
     pub summary: &'static str,
     pub aliases: &'static [&'static str],
     pub is_rewrite: bool,
+    pub is_deep: bool,
     pub rules: RuleSet,
     pub manifest: fn(&Facts, &mut Edits<'_>),
     pub checks: fn(&Facts, &mut Checks<'_>),
@@ -67,6 +70,7 @@ impl AttributeInfo {
             summary: A::SUMMARY,
             aliases: A::ALIASES,
             is_rewrite: A::IS_REWRITE,
+            is_deep: A::IS_DEEP,
             rules: RuleSet::of::<A>(),
             manifest: A::manifest,
             checks: A::checks,

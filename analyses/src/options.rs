@@ -8,6 +8,10 @@ pub struct Options {
     pub max_potential_values: u16,
     /// Whether phi folding may put an operation before a conditional branch, where some paths did not execute it.
     pub eager_phi_folding: bool,
+    /// Whether to run everything, whatever it costs.
+    pub deep: bool,
+    /// Whether a call through a pointer is assumed to have its callee's signature, as C requires.
+    pub typed_calls: bool,
 }
 
 impl Options {
@@ -18,6 +22,6 @@ impl Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { max_potential_values: 7, eager_phi_folding: false }
+        Self { max_potential_values: 7, eager_phi_folding: false, deep: false, typed_calls: false }
     }
 }

@@ -138,6 +138,12 @@ pub(super) struct Shared {
     /// Do not run these
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     pub skip: Vec<String>,
+    /// Switch on everything, whatever it costs
+    #[arg(long)]
+    pub deep: bool,
+    /// Assume that a call through a pointer has its callee's signature, as C requires
+    #[arg(long)]
+    pub typed_calls: bool,
     /// The fixpoint strategy; see `list`
     #[arg(long, value_name = "NAME")]
     pub strategy: Option<String>,
@@ -184,6 +190,12 @@ impl Shared {
             let mut budget = Budget::default();
             budget.max_steps = self.max_steps;
             ascribe = ascribe.budget(budget);
+        }
+        if self.deep {
+            ascribe = ascribe.deep(true);
+        }
+        if self.typed_calls {
+            ascribe = ascribe.typed_calls(true);
         }
         if self.eager_phi_folding {
             ascribe = ascribe.eager_phi_folding(true);
