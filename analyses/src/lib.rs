@@ -5,6 +5,7 @@
 
 mod attribute;
 mod checks;
+pub mod dataflow;
 mod edits;
 pub mod effects;
 mod facts;

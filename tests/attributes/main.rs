@@ -7,6 +7,7 @@ mod align;
 mod captures;
 mod contents;
 mod deep_programs;
+mod dense;
 mod dereferenceable;
 mod effects;
 mod lattice_laws;
