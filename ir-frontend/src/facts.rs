@@ -39,6 +39,8 @@ lowered! {
     instruction(Val, Point);
     /// `(v)`: attributes or metadata [state](Ir::declared) something about the value.
     annotated(Val);
+    /// `(part, aggregate)`: a [part](Ir::parts) that is a value of its own.
+    part_of(Val, Val);
     /// `(edge, from, to)`.
     control_edge(Edge, Block, Block);
 
@@ -124,7 +126,9 @@ pub fn database(ir: &Arc<Ir>) -> Database {
 impl Rows {
     fn control(&mut self, ir: &Ir, function: Func) {
         self.function.push((function,));
-        self.ssa_join.extend(ir[function].exact.then_some((ir[function].returned,)));
+        if ir[function].exact {
+            self.ssa_join.extend(ir.with_parts(ir[function].returned).map(|value| (value,)));
+        }
         self.point.extend(ir[function].has_body().then_some((ir[function].entry,)));
         for block in ir[function].blocks() {
             let (entry, ways_in) = (ir[block].entry, ir.predecessors(block));
@@ -146,8 +150,9 @@ impl Rows {
         match kind {
             Kind::Argument(position) => self.parameter.push((function, position, value)),
             Kind::Copy(_) => self.copy(ir, value, operands[0]),
-            Kind::Merge(_) => self.join(value, ir.incoming(value).map(|(from, edge)| (from, ir[edge].at))),
-            Kind::Passed(..) => self.join(value, [(operands[0], Point::always())]),
+            Kind::Merge(_) => self.join(ir, value, ir.incoming(value).map(|(from, edge)| (from, ir[edge].at))),
+            Kind::Passed(..) => self.join(ir, value, [(operands[0], Point::always())]),
+            Kind::Part(part) => self.part(ir, value, part.operation),
             Kind::Returned | Kind::Contents | Kind::Unreached => {}
             _ => {
                 self.instruction.push((value, at));
@@ -167,15 +172,20 @@ impl Rows {
             Kind::ComparePointers(predicate) => {
                 self.pointer_comparison.push((value, predicate, operands[0], operands[1]))
             }
-            Kind::Identity => self.join(value, [(operands[0], Point::always())]),
+            Kind::Identity => self.join(ir, value, [(operands[0], Point::always())]),
             Kind::Phi(_) => {
                 self.phi.push((value,));
-                self.join(value, ir.incoming(value).map(|(from, edge)| (from, ir[edge].at)));
+                self.join(ir, value, ir.incoming(value).map(|(from, edge)| (from, ir[edge].at)));
             }
             Kind::Assume(_) => self.assumption.push((value, operands[0])),
             Kind::Lifetime { .. } => self.lifetime.push((value, ir.original(operands[0]))),
             Kind::Select(_) => self.select(ir, value),
-            Kind::Freeze => self.freeze.push((value, operands[0])),
+            Kind::Freeze => self.freeze.extend(ir.paired(value, operands[0])),
+            Kind::Pure { .. } => {
+                if let Some(part) = ir.extracted(value) {
+                    self.join(ir, value, [(part, Point::always())]);
+                }
+            }
             Kind::Offset(step) => self.offset.push((value, operands[0], step)),
             Kind::Alloca { .. } => self.alloca.push((value,)),
             Kind::Load(access, _) => {
@@ -193,9 +203,9 @@ impl Rows {
             Kind::Return => {
                 self.returns.push((function, at));
                 self.returns_value.extend(operands.first().map(|&result| (value, function, result)));
-                self.ssa_flow.extend(
-                    operands.first().filter(|_| ir[function].exact).map(|&from| (ir[function].returned, from, at)),
-                );
+                if let Some(&result) = operands.first().filter(|_| ir[function].exact) {
+                    self.flow(ir, ir[function].returned, result, at);
+                }
             }
             Kind::Resume => self.resumes.push((function, at)),
             Kind::Branch => self.taken_if.extend(operands.iter().flat_map(|&condition| {
@@ -214,13 +224,26 @@ impl Rows {
         }
     }
 
-    fn join(&mut self, value: Val, inputs: impl IntoIterator<Item = (Val, Point)>) {
-        self.ssa_join.push((value,));
-        self.ssa_flow.extend(inputs.into_iter().map(|(from, at)| (value, from, at)));
+    fn join(&mut self, ir: &Ir, value: Val, inputs: impl IntoIterator<Item = (Val, Point)>) {
+        ir.with_parts(value).for_each(|joined| self.ssa_join.push((joined,)));
+        inputs.into_iter().for_each(|(from, at)| self.flow(ir, value, from, at));
+    }
+
+    fn flow(&mut self, ir: &Ir, to: Val, from: Val, at: Point) {
+        self.ssa_flow.push((to, from, at));
+        if !ir.parts(to).is_empty() {
+            self.ssa_flow.extend(ir.paired(to, from).skip(1).map(|(to, from)| (to, from, at)));
+        }
+    }
+
+    fn part(&mut self, ir: &Ir, part: Val, operation: Option<Operation>) {
+        let whole = ir.operands(part)[0];
+        self.part_of.push((part, whole));
+        self.binary.extend(operation.map(|operation| (part, operation, ir.operands(whole)[0], ir.operands(whole)[1])));
     }
 
     fn copy(&mut self, ir: &Ir, copy: Val, source: Val) {
-        self.join(copy, [(source, Point::always())]);
+        self.join(ir, copy, [(source, Point::always())]);
         match ir.condition(copy).expect("a copy has a condition").0 {
             Condition::Compare(predicate, other) => self.compared.push((copy, source, predicate, other)),
             Condition::OperandOf(instruction, result) => self.operand_of.push((copy, source, instruction, result)),
@@ -231,7 +254,7 @@ impl Rows {
     fn select(&mut self, ir: &Ir, select: Val) {
         let ([if_true, if_false, undecided], operands) = (ir.arms(select).expect("a select"), ir.operands(select));
         self.select.push((select, operands[0]));
-        self.join(select, [(operands[1], if_true), (operands[2], if_false)]);
+        self.join(ir, select, [(operands[1], if_true), (operands[2], if_false)]);
         let before = self.ssa_flow.len();
         for (arm, point, truth) in [(operands[1], if_true, true), (operands[2], if_false, false)] {
             self.point.push((point,));

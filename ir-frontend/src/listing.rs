@@ -163,10 +163,14 @@ impl Listing {
         self.name(ir, ir[ir[function].symbol].address)
     }
 
-    /// A value's name within its function. Copies and merges are their original's with a number, as in `%x'1`.
+    /// A value's name within its function. Copies and merges are their original's with a number, as in `%x'1`, and
+    /// parts their aggregate's with the indices, as in `%pair[0]`.
     pub fn name(&self, ir: &Ir, value: Val) -> String {
         if let Some(name) = self.names.get(&value) {
             return name.clone();
+        }
+        if let Some((whole, leaf)) = ir.whole(value) {
+            return leaf.path.iter().fold(self.name(ir, whole), |name, index| format!("{name}[{index}]"));
         }
         match (ir.constant(value), ir[value].kind) {
             (Some(Constant::Number(Number::Int(int))), _) => int.to_string(),

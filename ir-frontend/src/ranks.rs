@@ -37,6 +37,10 @@ pub(crate) fn rank_keys(ir: &Ir, database: &mut Database) {
         Kind::Merge(_) => at(Place::Block(ir[value].block)),
         Kind::Passed(call, _) => at(Place::Target(call)),
         Kind::Contents => of(ir.operands(value)[0]) - 1,
+        Kind::Part(_) => match ir[ir.operands(value)[0]].kind {
+            Kind::Passed(call, _) => at(Place::Target(call)),
+            _ => of(ir.operands(value)[0]),
+        },
         _ => of(value),
     };
     let of_function =

@@ -124,6 +124,7 @@ fn notes(analysis: &Analysis, listing: &Listing, line: Line) -> Vec<Note> {
             notes.push(own(Position::Function(function)));
             let values =
                 ir[function].parameters().chain([ir[function].returned]).filter(|&value| ir[value].ty.is_data());
+            let values = values.flat_map(|value| ir.with_parts(value));
             let is_live = analysis.is_live(ir[function].entry);
             notes.extend(
                 values.filter(|_| is_live).map(|value| note(analysis, ir.position(value), listing.name(ir, value))),
@@ -138,6 +139,8 @@ fn notes(analysis: &Analysis, listing: &Listing, line: Line) -> Vec<Note> {
         Line::Instruction(value) => {
             notes.push(own(ir.position(value)));
             name_dead_edges(analysis, listing, value, &mut notes[0]);
+            let own_parts = ir.parts(value).iter().filter(|&&part| ir.whole(part).is_some_and(|of| of.0 == value));
+            notes.extend(own_parts.map(|&part| note(analysis, Position::Floating(part), listing.name(ir, part))));
             if let Kind::Call(call) = ir[value].kind {
                 notes.push(note(analysis, Position::CallSite(call), "call".to_owned()));
                 let variable = (0..).zip(ir.arguments(call)).filter(|&(_, &argument)| ir.constant(argument).is_none());

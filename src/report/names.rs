@@ -92,7 +92,8 @@ pub(crate) fn find_position(ir: &Ir, listing: &Listing, name: &str) -> Result<Po
     let function = find_function(ir, listing, function)?;
     let has_name = |value: &Val| ir[*value].ty != ascribe_ir::Type::Void || local.starts_with('`');
     let copies = ir.values().filter(|&value| {
-        ir.function_of(value) == Some(function) && matches!(ir[value].kind, Kind::Copy(_) | Kind::Merge(_))
+        ir.function_of(value) == Some(function)
+            && matches!(ir[value].kind, Kind::Copy(_) | Kind::Merge(_) | Kind::Part(_))
     });
     let values = ir[function]
         .parameters()

@@ -16,6 +16,7 @@ mod noalias;
 mod nofpclass;
 mod nonnull;
 mod noundef;
+mod parts;
 mod potential_values;
 mod predicates;
 mod random_programs;

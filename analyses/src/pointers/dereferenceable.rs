@@ -173,6 +173,9 @@ rules! {
     /// The select's condition may be poison.
     extent[v] = Extent::top() <-- select(v, condition), if ir[v].ty.is_pointer(),
         flaws = undefined[condition], if flaws.contains(Undefined::POISON);
+    /// The condition of the select that it is a part of may be poison.
+    extent[part] = Extent::top() <-- part_of(part, whole), select(whole, condition),
+        flaws = undefined[condition], if flaws.contains(Undefined::POISON);
     widen extent[v] = () <-- described(v), if ir[v].ty.is_pointer() && is_cycle_head(ir[v].kind);
 }
 
@@ -207,7 +210,7 @@ fn is_just_returned(ir: &Ir, pointer: Val, at: Point) -> bool {
 /// The shortest lifetime with which an object survives a flow.
 fn required(ir: &Ir, to: Val, from: Val, freed: bool, dangles: bool) -> Lifetime {
     match ir[to].kind {
-        Kind::Contents => Lifetime::Static,
+        Kind::Contents | Kind::Part(_) | Kind::Pure { .. } => Lifetime::Static,
         Kind::Returned if dangles => Lifetime::Static,
         // An argument that the callee hands back.
         Kind::Call(_) if ir[from].kind != Kind::Returned => Lifetime::Frame,

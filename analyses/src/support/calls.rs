@@ -80,16 +80,17 @@ rules! {
 
     argument_flow(p, x, c, at) <-- target(c, f, at), closed(f), for (p, &x) in ir[f].parameters().zip(ir.arguments(c)),
         if is_passed_as_it_is(ir, p);
-    described(p) <-- closed(f), for p in ir[f].parameters(), if is_passed_as_it_is(ir, p);
-    flow(p, x, at) <-- argument_flow(p, x, _, at);
+    described(v) <-- closed(f), for p in ir[f].parameters(), if is_passed_as_it_is(ir, p), for v in ir.with_parts(p);
+    flow(to, from, at) <-- argument_flow(p, x, _, at), for (to, from) in ir.paired(p, x);
 
     flow(to, from, at) <-- ssa_flow(to, from, at);
     described(v) <-- ssa_join(v);
     flow(to, from, at) <-- memory_flow(to, from, at);
     described(v) <-- loaded(v);
 
-    flow(ir[c].value, source, at) <-- target(c, f, at), if let Some(source) = result_source(ir, c, f);
-    described(ir[c].value) <-- target(c, f, _), if result_source(ir, c, f).is_some();
+    flow(to, from, at) <-- target(c, f, at), if let Some(source) = result_source(ir, c, f),
+        for (to, from) in ir.paired(ir[c].value, source);
+    described(v) <-- target(c, f, _), if result_source(ir, c, f).is_some(), for v in ir.with_parts(ir[c].value);
 }
 
 /// Not so for `byval` and its kin, where the callee gets another pointer.

@@ -95,5 +95,8 @@ fn of_constant<L: ValueDomain>(stated: &Constant, ty: Type, ir: &Ir, options: &O
 
 /// Whether a `widen` rule should name a value of this kind. Every cycle of values passes one, and no predicate copy is.
 pub fn is_cycle_head(kind: Kind) -> bool {
-    matches!(kind, Kind::Phi(_) | Kind::Argument(_) | Kind::Returned | Kind::Contents)
+    match kind {
+        Kind::Part(part) => part.closes_cycles,
+        _ => matches!(kind, Kind::Phi(_) | Kind::Argument(_) | Kind::Returned | Kind::Contents),
+    }
 }

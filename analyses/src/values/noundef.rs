@@ -53,6 +53,8 @@ rules! {
     undefined[v] = Undefined::POISON <-- annotated(v), if ir.declared(v).may_poison();
     /// An operand is not well defined.
     undefined[v] := *x <-- instruction(v, _), if is_followed(ir, v), for &operand in inputs(ir, v), if !is_defined(ir, operand), x = undefined[operand];
+    /// What decides this part of a select or of a `with.overflow` is not well defined.
+    undefined[part] := *x <-- part_of(part, whole), for &operand in deciding(ir, part, whole), x = undefined[operand];
     /// The operation can make poison.
     undefined[v] := if makes_poison(ir, v) { Undefined::POISON } else { Undefined::empty() } <-- instruction(v, _), if is_followed(ir, v);
 }
@@ -85,8 +87,18 @@ fn after(ir: &Ir, copy: Val, (condition, place): (Condition, Place)) -> Undefine
 /// The operands whose flaws a result inherits, besides those that flow into it.
 fn inputs(ir: &Ir, value: Val) -> &[Val] {
     match ir[value].kind {
+        Kind::Pure { .. } if ir.extracted(value).is_some() => &[],
         Kind::Compute(_) | Kind::ComparePointers(_) | Kind::Offset(_) | Kind::Pure { .. } => ir.operands(value),
         Kind::Select(_) => &ir.operands(value)[..1],
+        _ => &[],
+    }
+}
+
+/// As [`inputs`], for a part.
+fn deciding(ir: &Ir, part: Val, whole: Val) -> &[Val] {
+    match (ir[part].kind, ir[whole].kind) {
+        (Kind::Part(part), _) if part.operation.is_some() => &ir.operands(whole)[..2],
+        (_, Kind::Select(_)) => &ir.operands(whole)[..1],
         _ => &[],
     }
 }

@@ -51,6 +51,9 @@ rules! {
         bounds = range.own[v];
     /// Its range has few members.
     values.by_range[v] := PotentialValues::of_range(options, bounds) <-- instruction(v, _), if narrows(ir[v].kind), bounds = range.own[v];
+    /// Its range has few members.
+    values.by_range[v] := PotentialValues::of_range(options, bounds) <--
+        part_of(v, _), if let Kind::Part(part) = ir[v].kind, if part.operation.is_some(), bounds = range.own[v];
 
     // An `i1` is decided through its potential values.
     /// The switch's operand may have this case's value.

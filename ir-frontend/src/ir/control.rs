@@ -302,6 +302,7 @@ impl Ir {
             && match self[value].kind {
                 Kind::Call(call) => !self[call].must_tail && !self[call].opaque,
                 Kind::Alloca { .. } | Kind::Opaque | Kind::LandingPad { .. } | Kind::Unreached => false,
+                Kind::Part(_) => false,
                 _ => true,
             }
     }

@@ -3,6 +3,7 @@
 mod attributes;
 mod control;
 mod dominators;
+mod parts;
 mod symbol;
 mod value;
 
@@ -14,6 +15,7 @@ pub use attributes::*;
 pub use control::*;
 pub(crate) use dominators::find_dominators;
 use hashbrown::HashMap;
+pub use parts::{Leaf, Part};
 pub use symbol::*;
 pub use value::*;
 
@@ -159,6 +161,10 @@ pub struct Ir {
     /// Each distinct set once; the first is empty.
     pub(crate) attributes: Vec<ValueAttributes>,
     pub(crate) numbers: HashMap<Number, Val>,
+    /// The leaves of each aggregate type that is split.
+    pub(crate) layouts: HashMap<Type, Box<[Leaf]>>,
+    /// The parts of each value of such a type, and the one part that an `extractvalue` of a leaf gives.
+    pub(crate) parts: HashMap<Val, Box<[Val]>>,
     pub(crate) big_endian: bool,
     pub(crate) stack_space: u32,
 }

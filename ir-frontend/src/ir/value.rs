@@ -2,7 +2,7 @@
 
 use ascribe_arith::{FloatFormat, Number, Operation, Predicate, Scalar};
 
-use super::{Block, Call, Func, Point, Span, Symbol, Val};
+use super::{Block, Call, Func, Part, Point, Span, Symbol, Val};
 
 /// A value's type, as far as analyses tell types apart. Two are equal exactly if LLVM's are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -138,6 +138,8 @@ pub enum Kind {
     Passed(Call, u32),
     /// What a load finds in memory, before its metadata applies. Only in the facts.
     Contents,
+    /// One scalar of its operand, a small aggregate. See [`Ir::parts`](super::Ir::parts). Only in the facts.
+    Part(Part),
 
     /// Arithmetic on scalars, by an instruction or an intrinsic.
     Compute(Operation),

@@ -108,6 +108,7 @@ api! {
     float_value = LLVMConstRealGetDouble(a: Value, b: *mut i32) -> f64;
     const_opcode = LLVMGetConstOpcode(a: Value) -> u32;
     raw_data = LLVMGetRawDataValues(a: Value, b: *mut usize) -> *const c_char;
+    aggregate_element = LLVMGetAggregateElement(a: Value, b: u32) -> Option<Value>;
     const_int = LLVMConstIntOfArbitraryPrecision(a: Type, b: u32, c: *const u64) -> Value;
     const_float = LLVMConstFPFromBits(a: Type, b: *const u64) -> Value;
     const_null = LLVMConstNull(a: Type) -> Value;
@@ -252,6 +253,7 @@ api! {
     gep_type = LLVMGetGEPSourceElementType(a: Value) -> Type;
     gep_flags = LLVMGEPGetNoWrapFlags(a: Value) -> u32;
     indices = LLVMGetIndices(a: Value) -> *const u32;
+    index_count = LLVMGetNumIndices(a: Value) -> u32;
     is_cleanup = LLVMIsCleanup(a: Value) -> i32;
     argument_count = LLVMGetNumArgOperands(a: Value) -> u32;
     called_value = LLVMGetCalledValue(a: Value) -> Value;

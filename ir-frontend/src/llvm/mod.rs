@@ -76,8 +76,8 @@ pub fn list<T: Clone>(len: u32, fill: impl FnOnce(*mut Option<T>)) -> impl Itera
     items.into_iter().flatten()
 }
 
-/// The first index of an `extractvalue`.
-pub fn first_index(extract: Value) -> u32 {
-    // SAFETY: an `extractvalue` has at least one index.
-    unsafe { *indices(extract) }
+/// The indices of an `insertvalue` or an `extractvalue`.
+pub fn path(instruction: Value) -> Vec<u32> {
+    // SAFETY: the instruction holds this many indices, and at least one.
+    unsafe { std::slice::from_raw_parts(indices(instruction), index_count(instruction) as usize) }.to_vec()
 }

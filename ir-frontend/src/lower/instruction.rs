@@ -4,10 +4,9 @@ use ascribe_arith::{Flags, Op, Operation};
 use ascribe_framework::Key;
 
 use super::body::Blocks;
-use super::operation::{self, Builtin};
-use super::{Lowering, constant};
+use super::{Lowering, constant, operation};
 use crate::llvm::codes::{opcode, ordering, type_kind, value_kind};
-use crate::{Access, Constant, Kind, Ordering, Place, Pooled, Type, Val, llvm};
+use crate::{Access, Kind, Ordering, Place, Pooled, Type, Val, llvm};
 
 const MAY_POISON: Kind = Kind::Pure { may_poison: true, may_trap: false };
 const EXACT: Kind = Kind::Pure { may_poison: false, may_trap: false };
@@ -131,15 +130,10 @@ impl Lowering {
     /// A field of a `with.overflow` intrinsic, as an operation on the intrinsic's operands, which follow the aggregate.
     fn overflow_part(&mut self, value: Val, handle: llvm::Value) -> Option<Kind> {
         let pair = self.ir.operands(value)[0];
-        let (Kind::Pure { .. }, &[left, right, callee]) = (self.ir[pair].kind, self.ir.operands(pair)) else {
-            return None;
-        };
-        let &Constant::Address(symbol, ..) = self.ir.constant(callee)? else { return None };
-        let Builtin::WithOverflow(plain, test) = (*self.builtins.get(symbol.index() as usize)?)? else { return None };
-        let input = self.ir[left].ty.scalar()?;
-        let op = if llvm::first_index(handle) == 0 { plain } else { test };
+        let operation = self.overflow_operation(pair, llvm::path(handle)[0] as usize)?;
+        let [left, right] = [0, 1].map(|position| self.ir.operands(pair)[position]);
         self.ir.set_operands(value, [left, right, pair]);
-        Some(Kind::Compute(Operation { op, flags: Flags::empty(), input, output: self.ir[value].ty.scalar()? }))
+        Some(Kind::Compute(operation))
     }
 }
 

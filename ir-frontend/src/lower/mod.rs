@@ -6,6 +6,7 @@ mod call;
 mod constant;
 mod instruction;
 mod operation;
+mod parts;
 mod single;
 mod symbol;
 mod types;
@@ -98,5 +99,6 @@ pub(crate) fn lower(module: llvm::Module) -> (Ir, Handles) {
             lowering.ir.functions[function.index() as usize].exact = false;
         }
     }
+    lowering.split_aggregates();
     (lowering.ir, lowering.handles)
 }

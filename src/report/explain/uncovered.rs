@@ -19,6 +19,7 @@ impl Explainer<'_> {
             (Some(Site::Call(call)), _) => callee(call),
             (_, Some(value)) if value == Val::outside() => Some("it is passed to code that is not known".to_owned()),
             (_, Some(value)) => match (ir[value].kind, ir.function_of(value)) {
+                (Kind::Part(_), _) => Some(self.uncovered(AnyKey::new(ir.operands(value)[0]))),
                 (Kind::Argument(_), Some(function)) => body(function).or_else(|| self.open(function)),
                 (Kind::Returned, Some(function)) => body(function),
                 (Kind::Call(call) | Kind::Passed(call, _), _) => callee(call),
