@@ -20,10 +20,12 @@
 //! [`prelude`] and [`rules!`]. Only [`Ascribe::main`] prints, exits or touches process-wide state.
 
 mod analysis;
+#[cfg(feature = "cli")]
 mod cli;
 mod error;
 mod instrument;
 mod pipeline;
+#[cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports, reason = "some formats are for commands only"))]
 mod report;
 mod statistics;
 mod suggest;

@@ -1,6 +1,7 @@
 //! Strategies side by side: what each cost, and whether their fixpoints agree.
 
 mod measurement;
+#[cfg(feature = "cli")]
 mod table;
 
 use measurement::Figures;
