@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use ascribe_analyses::{AbstractAttribute, AttributeInfo, CONTROL_REWRITES, Facts, Options, rewrite_control_flow};
 use ascribe_framework::{Budget, Database, LatticeRelation, Program, Settings, Strategy, strategy};
-use ascribe_ir::{Ir, Module};
+use ascribe_ir::{Ir, Module, Proposal};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::report::key_name;
@@ -195,15 +195,46 @@ impl Ascribe {
 
     /// Deduces, rewrites and verifies a module.
     pub fn optimize(&self, module: &mut Module<'_>) -> Result<Statistics, Error> {
+        self.optimize_if(module, |_, _| true)
+    }
+
+    /// As [`optimize`](Self::optimize), but puts each change to `approve` first, with the name of the attribute or
+    /// rewrite that asks for it. The order is the same in every run, so a count of them can bisect a regression.
+    ///
+    /// ```
+    /// use ascribe::{Ascribe, Module};
+    ///
+    /// let mut module = Module::parse(b"define void @idle() { ret void }", "idle.ll")?;
+    /// let mut made = Vec::new();
+    /// Ascribe::new().optimize_if(&mut module, |by, change| {
+    ///     made.extend((by == "nounwind").then(|| change.to_string()));
+    ///     by == "nounwind"
+    /// })?;
+    /// assert_eq!(made, ["adds nounwind to @idle"]);
+    /// # Ok::<(), ascribe::Error>(())
+    /// ```
+    pub fn optimize_if(
+        &self,
+        module: &mut Module<'_>,
+        mut approve: impl FnMut(&'static str, &Proposal<'_>) -> bool,
+    ) -> Result<Statistics, Error> {
         let analysis = self.analyze(module)?;
         let mut statistics = if self.counts_facts { analysis.statistics() } else { analysis.statistics.clone() };
         let edits = statistics.time("manifest", || analysis.edits_by_attribute());
-        edits.iter().for_each(|(name, edits)| statistics.attributes.entry(name).or_default().edits = edits.len());
-        let ir = analysis.into_ir();
-        statistics.time("apply", || module.apply(&ir, edits.into_iter().flat_map(|(_, edits)| edits)))?;
+        let (ir, mut approved) = (analysis.into_ir(), Vec::new());
+        for (name, edits) in edits {
+            let count = &mut statistics.attributes.entry(name).or_default().edits;
+            for edit in edits {
+                if approve(name, &module.propose(&ir, &edit)?) {
+                    approved.push(edit);
+                    *count += 1;
+                }
+            }
+        }
+        statistics.time("apply", || module.apply(&ir, approved))?;
         drop(ir);
 
-        let done = rewrite_control_flow(module, &self.options, |name| self.is_enabled(name))?;
+        let done = rewrite_control_flow(module, &self.options, |name| self.is_enabled(name), approve)?;
         for ((name, _), (edits, time)) in
             CONTROL_REWRITES.into_iter().zip(done).filter(|((name, _), _)| self.is_enabled(name))
         {

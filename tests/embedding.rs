@@ -200,3 +200,24 @@ fn separate_modules_are_rewritten_on_separate_threads() {
     });
     assert!(together == sources.map(|source| optimize(&all(), &source)));
 }
+
+#[test]
+fn a_host_sees_each_change_and_may_stop_after_any() {
+    let stop_after = |limit: usize| {
+        let (mut module, mut seen) = (parse(DEMO), Vec::new());
+        let approve = |by, change: &ir::Proposal<'_>| {
+            assert!(change.subject().is_some(), "{change}");
+            seen.push(format!("{by}: {change}"));
+            seen.len() <= limit
+        };
+        all().optimize_if(&mut module, approve).unwrap();
+        (text(&module), seen)
+    };
+    let (whole, changes) = stop_after(usize::MAX);
+    assert_eq!(whole, optimize(&all(), DEMO));
+    assert!(changes.iter().any(|change| change == "nounwind: adds nounwind to @scale"), "{changes:#?}");
+    assert_eq!(stop_after(0).0, text(&parse(DEMO)));
+    for limit in 1..changes.len() {
+        assert_eq!(stop_after(limit).1[..limit], changes[..limit]);
+    }
+}

@@ -13,7 +13,7 @@ use crate::{Edit, Error, Func, Ir, Module, apply, llvm};
 #[doc(hidden)]
 pub struct Bodies<'m> {
     module: llvm::Module,
-    lowering: BodyLowering,
+    pub(crate) lowering: BodyLowering,
     borrow: PhantomData<&'m mut ()>,
 }
 

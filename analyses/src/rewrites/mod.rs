@@ -10,7 +10,7 @@ mod signatures;
 
 use std::time::Duration;
 
-use ascribe_ir::{Error, Module};
+use ascribe_ir::{Error, Module, Proposal};
 
 use crate::Options;
 
@@ -21,13 +21,14 @@ pub const CONTROL_REWRITES: [(&str, &str); 2] = [
     ("phi-folding", "moves an operation on a phi of constants into the predecessors"),
 ];
 
-/// Runs those of the [`CONTROL_REWRITES`] that are `enabled`. Returns the edits and the time of each.
+/// Runs those of the [`CONTROL_REWRITES`] that are `enabled`, where they are approved. Returns the edits and the time of each.
 #[doc(hidden)]
 pub fn rewrite_control_flow(
     module: &mut Module<'_>,
     options: &Options,
     enabled: impl Fn(&str) -> bool,
+    approve: impl FnMut(&'static str, &Proposal<'_>) -> bool,
 ) -> Result<[(usize, Duration); CONTROL_REWRITES.len()], Error> {
     let [threading, folding] = CONTROL_REWRITES.map(|(name, _)| enabled(name));
-    control::run(module, options, threading, folding)
+    control::run(module, options, threading, folding, approve)
 }

@@ -5,11 +5,10 @@
 
 use ascribe_arith::{Number, Op, Operation, Outcome};
 use ascribe_framework::Key;
-use ascribe_ir::{
-    Block, Bodies, Constant, Edge, Edit, Error, Func, FunctionFlags, Incoming, Ir, Kind, Replacement, Val,
-};
+use ascribe_ir::{Block, Bodies, Constant, Edge, Edit, Func, FunctionFlags, Incoming, Ir, Kind, Replacement, Val};
 use hashbrown::HashMap;
 
+use super::control::Plan;
 use crate::Options;
 
 /// The most edges into a block whose phis are folded. A chain takes time in its length times this.
@@ -19,17 +18,16 @@ const MAX_COPIES: usize = 8;
 /// The most instructions that move with an operation, to compute its other operand.
 const MAX_MOVED: usize = 4;
 
-/// Returns the number of operations folded.
-pub(super) fn run(bodies: &mut Bodies<'_>, function: Func, options: &Options) -> Result<usize, Error> {
+/// Counts the operations that are folded.
+pub(super) fn plan(bodies: &mut Bodies<'_>, function: Func, options: &Options) -> Plan {
     if !bodies.has_constant_phi_operand(function) {
-        return Ok(0);
+        return Plan::default();
     }
     let ir = bodies.lower(function);
     let (uses, mut edits) = (Uses::new(ir, function), Vec::new());
     let joins = ir[function].blocks().filter(|&block| is_plain_join(ir, block));
     let count = joins.map(|block| Join::new(ir, block, &uses, options.eager_phi_folding, &mut edits).fold_all()).sum();
-    bodies.apply(&edits)?;
-    Ok(count)
+    Plan { edits, count }
 }
 
 /// Loop headers are left alone, where folding would only obscure induction variables.

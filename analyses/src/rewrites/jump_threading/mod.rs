@@ -13,13 +13,14 @@ mod trail;
 
 use ascribe_arith::Int;
 use ascribe_framework::{Key, Lattice};
-use ascribe_ir::{Block, Bodies, Detour, Edge, Edit, Error, Func, Ir, Kind, Threading, Val, Way};
+use ascribe_ir::{Block, Bodies, Detour, Edge, Edit, Func, Ir, Kind, Threading, Val, Way};
 use smallvec::SmallVec;
 
 use self::conditions::Conditions;
 use self::duplication::Duplication;
 use self::phi_inputs::PhiInputs;
 use self::trail::{Edges, Trail};
+use super::control::Plan;
 use crate::Options;
 
 /// How many edges above a block say what is known in it.
@@ -29,14 +30,11 @@ const MAX_LOOK_AHEAD: usize = 4;
 
 type Ways = SmallVec<[Way; 2]>;
 
-/// Returns the number of detours made and of branches folded.
-pub(super) fn run(bodies: &mut Bodies<'_>, function: Func, _: &Options) -> Result<usize, Error> {
+/// Counts the detours and the folded branches.
+pub(super) fn plan(bodies: &mut Bodies<'_>, function: Func, _: &Options) -> Plan {
     let plan = Planner::new(bodies.lower(function), function).plan();
     let count = plan.detours.len() + plan.settled.len();
-    if count > 0 {
-        bodies.apply(&[Edit::Thread(function, plan)])?;
-    }
-    Ok(count)
+    if count == 0 { Plan::default() } else { Plan { edits: vec![Edit::Thread(function, plan)], count } }
 }
 
 struct Planner<'a> {
