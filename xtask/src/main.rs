@@ -4,10 +4,12 @@ mod ascribe;
 mod code_size;
 mod corpus;
 mod cost;
+mod download;
 mod fuzz;
 mod growth;
 mod parallel;
 mod score;
+mod suites;
 mod tool;
 
 use std::process::ExitCode;
@@ -21,6 +23,9 @@ enum Chore {
     /// Build real programs, and check that they still run after `ascribe opt`
     #[command(subcommand)]
     Corpus(corpus::Chore),
+    /// Build real libraries with their own tests, and check that those pass after `ascribe opt`
+    #[command(subcommand)]
+    Suites(suites::Chore),
     /// Compare with another optimiser: attributes gained, instructions left, time and memory
     Score(score::Options),
     /// Measure time and memory as the input grows tenfold
@@ -37,6 +42,7 @@ enum Chore {
 fn main() -> ExitCode {
     let result = match Chore::parse() {
         Chore::Corpus(chore) => chore.run(),
+        Chore::Suites(chore) => chore.run(),
         Chore::Score(options) => score::run(&options),
         Chore::Growth(options) => growth::run(&options),
         Chore::CodeSize(options) => code_size::run(&options),

@@ -7,6 +7,7 @@ use std::process::Command;
 use anyhow::{Context, Result};
 
 use super::{Corpus, compile_and_run};
+use crate::download;
 use crate::tool::{self, Run};
 
 /// How to compile a C or C++ program.
@@ -86,7 +87,8 @@ fn driver(name: &str) -> PathBuf {
 
 fn compile_c(corpus: &Corpus, recipe: &Recipe, parts: &Path) -> Result<()> {
     let mut clang = tool::llvm_version("clang", corpus.version())?;
-    let root = crate_folder(corpus, recipe.origin.0)?.join(recipe.origin.1);
+    let bundle = download::crate_folder("sources.toml", recipe.origin.0, &corpus.folder()?.join("crates"))?;
+    let root = bundle.join(recipe.origin.1);
     clang.current_dir(parts).args(["-O2", "-Xclang", "-disable-llvm-passes", "-emit-llvm", "-c", "-w"]);
     clang.args(corpus.debug_info.then_some("-g")).args(recipe.defines).arg("-I").arg(&root).arg(driver(recipe.driver));
     for source in recipe.sources {
@@ -114,17 +116,4 @@ fn compile_rust(corpus: &Corpus, parts: &Path) -> Result<()> {
     opt.args((!corpus.debug_info).then_some("-strip-debug")).arg("-passes=globaldce");
     opt.arg(module.context("rustc saved no linked module")?).arg("-o").arg(parts.join("all.bc"));
     opt.succeed().map(drop)
-}
-
-/// Has Cargo download the crates of `corpus/sources.toml`, and returns where one of them is.
-fn crate_folder(corpus: &Corpus, name: &str) -> Result<PathBuf> {
-    let package = corpus.folder()?.join("crates");
-    fs::create_dir_all(package.join("src"))?;
-    fs::write(package.join("src/lib.rs"), "")?;
-    fs::copy(tool::workspace_root().join("corpus/sources.toml"), package.join("Cargo.toml"))?;
-    let metadata = tool::cargo().args(["metadata", "--format-version=1"]).current_dir(package).stdout_text()?;
-    let metadata: serde_json::Value = serde_json::from_str(&metadata)?;
-    let found = metadata["packages"].as_array().into_iter().flatten().find(|package| package["name"] == name);
-    let folder = found.and_then(|package| Path::new(package["manifest_path"].as_str()?).parent());
-    Ok(folder.with_context(|| format!("cargo did not fetch {name}"))?.to_owned())
 }
