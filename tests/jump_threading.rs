@@ -322,7 +322,7 @@ fn a_new_latch_keeps_the_metadata_of_the_loop() {
     threads(
         "; CHECK: latch.thread:
         ; CHECK-NEXT: br label %head, !llvm.loop !0
-        ; CHECK: br i1 %d, label %head, label %out, !prof !2, !llvm.loop !0
+        ; CHECK: br i1 %d, label %head, label %out, !llvm.loop !0
         define void @f(ptr %p) {
         entry:
           br label %head

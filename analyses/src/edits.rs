@@ -4,10 +4,11 @@ use std::sync::OnceLock;
 
 use ascribe_arith::{FloatClasses, Range};
 use ascribe_framework::LatticeRelation;
-use ascribe_ir::{Attribute, Edit, FunctionFlags, Ir, Position, Replacement, Site, Type, Val};
+use ascribe_ir::{Attribute, Change, Edit, FunctionFlags, Ir, Kind, Position, Replacement, Site, Type, Val};
 use hashbrown::HashSet;
 
 use crate::Facts;
+use crate::values::potential::values;
 
 /// Where an attribute puts its edits. The methods drop what would change nothing or may not be changed.
 pub struct Edits<'a> {
@@ -42,6 +43,10 @@ impl<'a> Edits<'a> {
             Position::Function(function) | Position::Returned(function) | Position::Argument(function, _) => {
                 ir[function].exact
             }
+            // LLVM sees for itself what a constant is.
+            Position::CallSiteArgument(call, index) if self.is_constant(ir.arguments(call).get(index as usize)) => {
+                false
+            }
             Position::CallSite(call) | Position::CallSiteReturned(call) | Position::CallSiteArgument(call, _) => {
                 ir[ir[call].caller].editable
             }
@@ -54,6 +59,15 @@ impl<'a> Edits<'a> {
         {
             self.push(Edit::Add(position, attribute));
         }
+    }
+
+    /// Whether the value is a constant, or is about to be replaced by one.
+    fn is_constant(&self, value: Option<&Val>) -> bool {
+        let ir = self.facts.ir();
+        let Some(original) = value.map(|&value| ir.original(value)) else { return false };
+        let is_folded = || self.facts.cells::<values>()[original].replacement().is_some();
+        ir.constant(original).is_some()
+            || self.facts.is_enabled("potential-values") && ir.is_replaceable(original) && is_folded()
     }
 
     /// Whether the attribute may tell LLVM the one result of a `musttail` call. It would put that constant in the `ret`,
@@ -70,9 +84,18 @@ impl<'a> Edits<'a> {
 
     /// Replaces an argument or an instruction, if it may be replaced.
     pub fn replace(&mut self, value: Val, replacement: Replacement) {
-        if self.facts.ir().is_replaceable(value) {
+        let ir = self.facts.ir();
+        let bypasses = matches!(replacement, Replacement::Value(other) if ir.constant(other).is_none());
+        if ir.is_replaceable(value) && (!bypasses || ir.may_change_instruction(value, Change::BYPASS)) {
             self.push(Edit::Replace(value, replacement));
         }
+    }
+
+    /// Ends a block with `unreachable` at an instruction that is never run, or as soon after it as the IR allows.
+    pub fn cut(&mut self, instruction: Val) {
+        let ir = self.facts.ir();
+        let first = ir.cut_point(instruction).filter(|&first| ir[first].kind != Kind::Unreachable);
+        self.list.extend(first.map(Edit::Unreachable));
     }
 
     /// Adds a function attribute wherever the cell that would contradict it is false.

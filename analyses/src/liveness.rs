@@ -86,9 +86,7 @@ impl AbstractAttribute for Liveness {
             } else if let Kind::Call(call) = ir[value].kind
                 && !facts.is_live(ir[call].after)
             {
-                let next =
-                    block.instructions().find(|&next| next > value).filter(|&next| ir[next].kind != Kind::Unreachable);
-                next.into_iter().for_each(|next| edits.push(Edit::Unreachable(next)));
+                block.instructions().find(|&next| next > value).into_iter().for_each(|next| edits.cut(next));
             } else if !needed[value] {
                 edits.push(Edit::EraseIfUnused(value));
             }

@@ -3,7 +3,7 @@
 use ascribe_arith::Int;
 use ascribe_framework::{Lattice, rules};
 use ascribe_ir::facts::*;
-use ascribe_ir::{Edit, Func, Ir, Position, Val, ValueAttributes, ValueFlags};
+use ascribe_ir::{Change, Func, Ir, Position, Val, ValueAttributes, ValueFlags};
 
 use crate::values::potential::{Possible, PotentialValues, values};
 use crate::{AbstractAttribute, Checks, Edits, Facts};
@@ -18,6 +18,7 @@ rules! {
 
     /// The pointer is null, undef or poison.
     known may_behave[v] = false <-- memory_access(v, f, pointer, _, access, _), if !access.volatile && access.size > 0,
+        if ir.may_change_function(f, Change::ACCESSES),
         set = values[pointer], if is_invalid(&set, ir.null_is_invalid(pointer, f));
     /// The callee is null, undef or poison.
     known may_behave[ir[c].value] = false <-- call(c, f, _), let pointer = ir.called(c),
@@ -53,11 +54,8 @@ impl AbstractAttribute for UndefinedBehavior {
     type Shown = may_behave;
 
     fn manifest(facts: &Facts, edits: &mut Edits<'_>) {
-        let ir = facts.ir();
-        for (value, _) in facts.cells::<may_behave>().iter() {
-            if facts.executes(value) && ir.function_of(value).is_some_and(|function| ir[function].editable) {
-                edits.push(Edit::Unreachable(value));
-            }
+        for (value, _) in facts.cells::<may_behave>().iter().filter(|&(value, _)| facts.executes(value)) {
+            edits.cut(value);
         }
     }
 

@@ -5,6 +5,9 @@ use std::sync::atomic::{AtomicPtr, Ordering};
 
 use crate::{Error, llvm};
 
+/// Linux leaves room for a stack of 128 MiB, whatever the limit was at the start.
+const STACK_BYTES: u64 = 120 << 20;
+
 static MESSAGE: AtomicPtr<String> = AtomicPtr::new(std::ptr::null_mut());
 
 /// From now on, a fatal error or a crash prints `message` to standard error and exits with status 1. So does reading
@@ -16,6 +19,7 @@ pub fn exit_on_crash(message: String) -> Result<(), Error> {
     llvm::load()?;
     // Leaked, since a handler on another thread may be reading the one before.
     if MESSAGE.swap(Box::into_raw(Box::new(message)), Ordering::AcqRel).is_null() {
+        raise_stack_limit();
         llvm::install_fatal_error_handler(on_fatal_error);
         for signal in [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGTRAP, libc::SIGFPE, libc::SIGABRT] {
             // SAFETY: all zeros is a valid `sigaction`, and the handler makes only async-signal-safe calls.
@@ -35,8 +39,40 @@ pub(crate) fn is_handled() -> bool {
     !MESSAGE.load(Ordering::Acquire).is_null()
 }
 
+/// Whether the process was started with a signal ignored, as `nohup` does, so that no handler may end it.
+#[doc(hidden)]
+pub fn is_ignored(signal: c_int) -> bool {
+    // SAFETY: all zeros is a valid `sigaction`, and without a new action the call only fills it.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &raw mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
+    }
+}
+
+/// The limit on the address space, if there is one.
+pub(crate) fn address_space_limit() -> Option<u64> {
+    let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: 0 };
+    // SAFETY: the call only fills the structure.
+    unsafe { libc::getrlimit(libc::RLIMIT_AS, &raw mut limit) };
+    Some(limit.rlim_cur).filter(|&bytes| bytes != libc::RLIM_INFINITY)
+}
+
+/// LLVM recurses over types and constants. The main thread's stack grows only as it is used.
+fn raise_stack_limit() {
+    let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+    // SAFETY: both calls only read or fill the structure.
+    unsafe {
+        libc::getrlimit(libc::RLIMIT_STACK, &raw mut limit);
+        limit.rlim_cur = limit.rlim_cur.max(STACK_BYTES.min(limit.rlim_max));
+        libc::setrlimit(libc::RLIMIT_STACK, &raw const limit);
+    }
+}
+
 extern "C" fn on_signal(_: c_int) {
-    report(b"LLVM crashed");
+    if std::io::Error::last_os_error().raw_os_error() == Some(libc::ENOMEM) {
+        report(b"out of memory: the file needs more than the machine or `ulimit -v` allows, or is damaged");
+    }
+    report(b"LLVM crashed: the file is damaged, or nested too deeply for the stack, which `ulimit -s` can enlarge");
 }
 
 extern "C" fn on_fatal_error(reason: *const c_char) {

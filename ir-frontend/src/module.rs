@@ -9,15 +9,12 @@ use std::path::Path;
 use std::ptr::{NonNull, null_mut};
 use std::sync::Arc;
 
-use crate::llvm::codes::linkage;
+use crate::internalize::internalize;
 use crate::lower::{Handles, lower};
-use crate::{Edit, Error, Ir, apply, llvm, runaway};
+use crate::{Edit, Error, Ir, apply, llvm, reading, runaway};
 
 /// The largest input that is read: 1 GiB.
 pub const MAX_INPUT_BYTES: u64 = 1 << 30;
-
-/// Functions that code generation may call by name, so that a whole program which defines them must keep them.
-const RUNTIME_NAMES: [&[u8]; 7] = [b"main", b"memcpy", b"memmove", b"memset", b"memcmp", b"bcmp", b"_start"];
 
 /// An LLVM module that has passed the verifier.
 ///
@@ -25,6 +22,7 @@ const RUNTIME_NAMES: [&[u8]; 7] = [b"main", b"memcpy", b"memmove", b"memset", b"
 pub struct Module<'host> {
     pub(crate) raw: llvm::Module,
     name: String,
+    warnings: Vec<String>,
     owned: bool,
     /// The size of what was read, which bounds what LLVM may spend on it.
     input_bytes: Option<usize>,
@@ -72,43 +70,28 @@ impl Module<'static> {
         let label = [name.replace('\0', "").as_bytes(), b"\0"].concat();
         let buffer = llvm::borrow_buffer(input.as_ptr().cast(), input.len() - 1, label.as_ptr().cast(), 1);
         let (context, mut raw, mut message) = (llvm::create_context(), None, null_mut());
-        llvm::set_diagnostic_handler(context, ignore_diagnostic, null_mut());
+        let mut warnings = Vec::from_iter(reading::lost_summary(input));
+        llvm::set_diagnostic_handler(context, reading::keep_diagnostic, (&raw mut warnings).cast());
         llvm::parse_ir(context, buffer, &raw mut raw, &raw mut message);
+        llvm::set_diagnostic_handler(context, reading::keep_diagnostic, null_mut());
         llvm::dispose_buffer(buffer);
         let Some(raw) = raw else {
             llvm::dispose_context(context);
             return Err(Error::Parse {
                 name: name.to_owned(),
-                message: parse_failure(llvm::take_message(message), input, name),
+                message: reading::failure(llvm::take_message(message), input, name),
             });
         };
         let module = Self {
             raw,
             name: name.to_owned(),
+            warnings,
             owned: true,
             input_bytes: Some(bytes.len()),
             lowered: None,
             host: PhantomData,
         };
         module.verify().map(|()| module)
-    }
-}
-
-/// LLVM's default handler prints warnings and exits on errors. Errors also come back as results.
-extern "C" fn ignore_diagnostic(_: llvm::DiagnosticInfo, _: *mut c_void) {}
-
-fn parse_failure(message: String, input: &[u8], name: &str) -> String {
-    let (first, quoted) = message.split_once('\n').unwrap_or((&message, ""));
-    // The second is the wrapper that Apple's targets put round bitcode.
-    if input.starts_with(b"BC\xc0\xde") || input.starts_with(b"\xde\xc0\x17\x0b") {
-        let cause = first.rsplit("error: ").next().unwrap_or(first);
-        format!("{name}: cannot read this bitcode, which is truncated, damaged or from an LLVM newer than 22: {cause}")
-    } else if input[..input.len() - 1].iter().take(4096).any(|&byte| byte == 0) {
-        format!("{name}: not LLVM IR: it is neither bitcode nor UTF-8 text (UTF-16, an object file or an archive?)")
-    } else if quoted.len() > 500 {
-        first.to_owned()
-    } else {
-        message
     }
 }
 
@@ -123,6 +106,7 @@ impl<'host> Module<'host> {
         let module = Self {
             raw: llvm::Module(raw),
             name: name.to_owned(),
+            warnings: Vec::new(),
             owned: false,
             input_bytes: None,
             lowered: None,
@@ -146,6 +130,11 @@ impl<'host> Module<'host> {
     /// The name that messages use.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// What the file held that the module does not, such as debug information of an older version.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
     }
 
     /// Runs LLVM's verifier.
@@ -196,29 +185,14 @@ impl<'host> Module<'host> {
         Ok(())
     }
 
-    /// Gives internal linkage to every definition but `main`, as link-time optimisation does for an executable.
+    /// Gives internal linkage to every definition but `main` and those that the runtime or assembly may name, as
+    /// link-time optimisation does for an executable.
     pub fn internalize(&mut self) -> Result<(), Error> {
         if llvm::named_function(self.raw, c"main".as_ptr()).is_none_or(|main| llvm::is_declaration(main) != 0) {
             return Err(Error::NoMain { name: self.name.clone() });
         }
         self.lowered = None;
-        let lists = [c"llvm.used", c"llvm.compiler.used"]
-            .map(|name| llvm::named_global(self.raw, name.as_ptr()).and_then(llvm::initializer));
-        let used: hashbrown::HashSet<_> = lists.into_iter().flatten().flat_map(llvm::operands).collect();
-        for symbol in llvm::functions(self.raw).chain(llvm::globals(self.raw)) {
-            let name = llvm::name(symbol);
-            let stays =
-                matches!(llvm::linkage(symbol), linkage::AVAILABLE_EXTERNALLY | linkage::APPENDING | linkage::PRIVATE)
-                    || llvm::is_declaration(symbol) != 0
-                    || used.contains(&symbol)
-                    || RUNTIME_NAMES.contains(&&name[..])
-                    || name.starts_with(b"__stack_chk_");
-            if !stays {
-                llvm::set_linkage(symbol, linkage::INTERNAL);
-                llvm::set_dll_storage(symbol, 0);
-                llvm::set_comdat(symbol, None);
-            }
-        }
+        internalize(self.raw);
         Ok(())
     }
 

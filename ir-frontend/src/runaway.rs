@@ -1,5 +1,6 @@
 //! Stops LLVM's reader or writer where damaged input makes it loop or allocate without bound.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::Duration;
 
@@ -8,9 +9,17 @@ use crate::crash;
 /// How often LLVM is looked at. It can fill some tens of MiB in that time.
 const INTERVAL: Duration = Duration::from_millis(20);
 
+static IS_LIFTED: AtomicBool = AtomicBool::new(false);
+
+/// From now on, [`exit_on_crash`](crate::exit_on_crash) puts no limit on the time and memory that LLVM may take. A
+/// valid module can be far larger in memory, or as text, than in its file.
+pub fn lift_watchdog() {
+    IS_LIFTED.store(true, Ordering::Relaxed);
+}
+
 /// Watches the process until the result is dropped, if [`exit_on_crash`](crate::exit_on_crash) was called.
 pub(crate) fn watch(input_bytes: usize) -> Option<Sender<()>> {
-    if !crash::is_handled() {
+    if !crash::is_handled() || IS_LIFTED.load(Ordering::Relaxed) {
         return None;
     }
     // Real modules take a fraction of a second for each MiB, and about twenty times their size.
@@ -21,13 +30,18 @@ pub(crate) fn watch(input_bytes: usize) -> Option<Sender<()>> {
         while dropped.recv_timeout(INTERVAL) == Err(RecvTimeoutError::Timeout) {
             let now = Usage::now();
             if now.peak_mebibytes - start.peak_mebibytes > memory {
-                crash::report(format!("LLVM took more than {memory} MiB of memory").as_bytes());
+                stop(&format!("{memory} MiB of memory"));
             } else if now.seconds - start.seconds > seconds {
-                crash::report(format!("LLVM took more than {seconds} s").as_bytes());
+                stop(&format!("{seconds} s"));
             }
         }
     };
     std::thread::Builder::new().spawn(watch).ok().map(|_| guard)
+}
+
+fn stop(limit: &str) -> ! {
+    let advice = "as it does on a damaged file; if this one is sound, pass --no-watchdog";
+    crash::report(format!("LLVM took more than {limit}, {advice}").as_bytes())
 }
 
 /// Processor time, since a busy machine or a suspended job is no fault of the input.

@@ -2,7 +2,7 @@
 
 use ascribe_arith::Int;
 
-use crate::{Block, Edge, FunctionFlags, Ir, Kind, Type, Val};
+use crate::{Block, Change, Edge, Ir, Kind, Type, Val};
 
 /// All the jumps to thread in one function.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -55,12 +55,11 @@ impl Ir {
 
     /// Whether a [`Detour`] may copy a block. Never one that a retreating edge enters.
     pub fn can_duplicate(&self, block: Block) -> bool {
-        let restraints = FunctionFlags::CONVERGENT | FunctionFlags::NODUPLICATE | FunctionFlags::RETURNS_TWICE;
         // No phi can merge tokens, and a metadata operand may declare a `noalias` scope, which must stay unique.
         let is_special = |value: &Val| matches!(self[*value].ty, Type::Special(_));
         let can_copy = |value: Val| match self[value].kind {
             _ if is_special(&value) || self.operands(value).iter().any(is_special) => false,
-            Kind::Call(call) => !self[call].opaque && !self[call].declared.flags.intersects(restraints),
+            _ if !self.may_change_instruction(value, Change::COPY) => false,
             Kind::Alloca { .. } | Kind::LandingPad { .. } | Kind::Opaque => false,
             _ => true,
         };

@@ -168,6 +168,9 @@ pub(super) struct Shared {
     /// Watch that rules are monotone, and recheck the fixpoint
     #[arg(long)]
     pub check: bool,
+    /// Let LLVM take any time and memory to read and write the module
+    #[arg(long)]
+    pub no_watchdog: bool,
 }
 
 impl Shared {

@@ -4,9 +4,9 @@ use std::borrow::Cow;
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, IsTerminal, Read, Write};
 use std::mem::ManuallyDrop;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use ascribe_ir::{MAX_INPUT_BYTES, Module, exit_on_crash};
+use ascribe_ir::{MAX_INPUT_BYTES, Module, exit_on_crash, lift_watchdog};
 
 use super::arguments::{Rewriting, Shared};
 use super::{Failure, interrupt};
@@ -41,11 +41,13 @@ pub(super) fn read(path: &Path, shared: &Shared) -> Result<ManuallyDrop<Module<'
 
 /// The same, with the name that messages give to standard input.
 pub(super) fn read_as(name: &str, path: &Path, shared: &Shared) -> Result<ManuallyDrop<Module<'static>>, Failure> {
-    exit_on_crash(format!("error: {name}: LLVM cannot read this file, which is damaged or not valid IR"))?;
+    if shared.no_watchdog {
+        lift_watchdog();
+    }
+    exit_on_crash(format!("error: {name}: LLVM cannot read this file"))?;
     let mut module = if is_standard(Some(path)) { Module::read(io::stdin().lock(), name) } else { Module::open(path) }?;
-    exit_on_crash(format!(
-        "error: {name}: stopped before writing anything; the file may be damaged, or memory may have run out"
-    ))?;
+    exit_on_crash(format!("error: {name}: stopped before writing anything"))?;
+    module.warnings().iter().for_each(|warning| super::warn(format_args!("{name}: {warning}")));
     if module.is_all_optnone() {
         super::warn(format_args!(
             "{name}: every function is `optnone`, as plain `clang -O0` makes them, so none is analysed. Compile with \
@@ -73,7 +75,7 @@ pub(super) fn write_module(module: &Module<'_>, files: &Rewriting) -> Result<(),
 /// A reader that closes the pipe has all it wants, which is no failure.
 pub(super) fn write(path: Option<&Path>, bytes: &[u8]) -> Result<(), Failure> {
     let (name, written) = match path.filter(|_| !is_standard(path)) {
-        Some(path) => (path.to_string_lossy(), replace(path, bytes)),
+        Some(path) => (path.to_string_lossy(), write_to(path, bytes)),
         None => ("standard output".into(), io::stdout().write_all(bytes).and_then(|()| io::stdout().flush())),
     };
     match written {
@@ -82,6 +84,40 @@ pub(super) fn write(path: Option<&Path>, bytes: &[u8]) -> Result<(), Failure> {
         }
         _ => Ok(()),
     }
+}
+
+/// A descriptor, such as `/dev/stdout`, is written where the shell has left it.
+fn write_to(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    match descriptor(path) {
+        Some(1) => io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()),
+        Some(2) => io::stderr().write_all(bytes),
+        Some(_) => OpenOptions::new().append(true).open(path)?.write_all(bytes),
+        None => replace(path, bytes),
+    }
+}
+
+/// A path and each that it links to in turn, as many as Linux follows.
+fn links(path: &Path) -> impl Iterator<Item = PathBuf> {
+    let follow = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
+    std::iter::successors(std::path::absolute(path).ok(), follow).take(40)
+}
+
+/// The open descriptor of this process that a path leads to, through any links.
+fn descriptor(path: &Path) -> Option<u32> {
+    let own = Path::new("/proc/self/fd").canonicalize().ok()?;
+    let is_own = |link: &PathBuf| link.parent().and_then(|folder| folder.canonicalize().ok()).as_ref() == Some(&own);
+    let link = links(path).find(is_own)?;
+    link.file_name()?.to_str()?.parse().ok()
+}
+
+/// Whether writing one path would replace what the other holds, or is about to.
+pub(super) fn collide(first: &Path, second: &Path) -> bool {
+    let place = |path: &Path| {
+        let is_replaced = !is_standard(Some(path)) && descriptor(path).is_none() && (path.is_file() || !path.exists());
+        let end = links(path).last()?;
+        Some(end.parent()?.canonicalize().ok()?.join(end.file_name()?)).filter(|_| is_replaced)
+    };
+    place(first).is_some_and(|first| Some(first) == place(second))
 }
 
 /// Writes beside the file and renames, so that the old contents stay whole until the new ones are.

@@ -14,7 +14,7 @@ static ENDS_AT_ONCE: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 pub(super) fn put_off(work: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
     let caught = Arc::new(AtomicUsize::new(0));
     ENDS_AT_ONCE.store(false, Ordering::SeqCst);
-    for signal in [SIGHUP, SIGINT, SIGQUIT, SIGTERM] {
+    for signal in [SIGHUP, SIGINT, SIGQUIT, SIGTERM].into_iter().filter(|&signal| !ascribe_ir::is_ignored(signal)) {
         flag::register_usize(signal, Arc::clone(&caught), signal as usize)?;
         flag::register_conditional_default(signal, Arc::clone(&ENDS_AT_ONCE))?;
     }

@@ -94,6 +94,11 @@ fn warn_of_budget(statistics: &Statistics) {
 
 fn optimize(ascribe: Ascribe, files: &Rewriting, stats: Option<&Path>, shared: &Shared) -> Result<(), Failure> {
     let (started, mut ascribe) = (Instant::now(), shared.configure(ascribe)?);
+    for (role, other) in [("the input", Some(&*files.input)), ("the output", files.output.as_deref())] {
+        if let Some((stats, _)) = stats.zip(other).filter(|&(stats, other)| files::collide(stats, other)) {
+            return Err(Failure::usage(format_args!("--stats {} would overwrite {role}", stats.display())));
+        }
+    }
     ascribe.counts_facts = stats.is_some();
     let mut module = files::read(&files.input, shared)?;
     let reading = started.elapsed();

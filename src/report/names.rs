@@ -1,5 +1,7 @@
 //! Between ids and the names that people use.
 
+use std::fmt::{self, Write};
+
 use ascribe_framework::AnyKey;
 use ascribe_ir::{Block, Call, Func, Ir, Kind, Listing, Place, Point, Position, Site, Val};
 
@@ -47,12 +49,31 @@ pub(crate) fn position_name(ir: &Ir, listing: &Listing, position: Position) -> S
     }
 }
 
-/// A Rust or C++ function's name as its source has it.
+/// Text that refuses to grow past a limit. A mangled name refers back to its own parts, so it can stand for gigabytes.
+struct Bounded {
+    text: String,
+    limit: usize,
+}
+
+impl Write for Bounded {
+    fn write_str(&mut self, more: &str) -> fmt::Result {
+        self.text.push_str(more);
+        if self.text.len() > self.limit { Err(fmt::Error) } else { Ok(()) }
+    }
+}
+
+/// A Rust or C++ function's name as its source has it, unless that is over a hundred times as long.
 pub(super) fn demangled(ir: &Ir, function: Func) -> Option<String> {
     let name = ir.name(function);
-    let as_rust = rustc_demangle::try_demangle(name).ok().map(|name| format!("{name:#}"));
-    // Without the prefix, a name such as `f` would be read as a type.
-    as_rust.or_else(|| cpp_demangle::Symbol::new(name).ok().filter(|_| name.starts_with("_Z"))?.demangle().ok())
+    let mut out = Bounded { text: String::new(), limit: 100 * name.len() };
+    if let Ok(as_rust) = rustc_demangle::try_demangle(name) {
+        write!(out, "{as_rust:#}").ok()?;
+    } else {
+        // Without the prefix, a name such as `f` would be read as a type.
+        let symbol = cpp_demangle::Symbol::new(name).ok().filter(|_| name.starts_with("_Z"))?;
+        symbol.structured_demangle(&mut out, &Default::default()).ok()?;
+    }
+    Some(out.text)
 }
 
 pub(super) fn site_of(key: AnyKey) -> Option<Site> {

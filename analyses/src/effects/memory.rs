@@ -55,6 +55,8 @@ rules! {
     memory[f] = (*place & REACHABLE).only(by_callee(ir, c, index, (*effects & Memory::ARGUMENT).ways() & *inner)) <-- call(c, f, at),
         for (index, &x) in (0..).zip(ir.arguments(c)), if matches!(ir[x].ty, Type::Pointer(_) | Type::Other(_)), live[at],
         effects = memory[c], place = location[root(ir, x)], inner = access[receiver(ir, c, index)];
+    /// A `musttail` call does, through the unnamed arguments that it hands on.
+    memory[f] = *effects & Memory::ARGUMENT <-- call(c, f, at), if ir[c].must_tail && ir[f].variadic, live[at], effects = memory[c];
     /// It has a fence.
     memory[f] = Memory::top() <-- fence(_, f, at), live[at];
     /// An instruction that is not modelled may do anything.

@@ -15,27 +15,32 @@ rules! {
     pub struct NoCapture;
     given ir: Ir;
 
-    /// What its function may capture of a pointer, or of one that is based on it.
+    /// What its function may capture of a pointer, or of one that is based on it: what is left once it has returned.
     pub lattice captured(Val): Captures;
+    /// As `captured`, at any time of the call. A parameter's attributes do not bound this, since they allow a copy
+    /// that is gone by the return.
+    pub(crate) lattice copied(Val): Captures;
 
     /// The parameter's attributes say so.
     known captured[p] = ir.declared(p).captures <-- parameter(_, _, p);
-    cover captured[v] <-- followed(v);
+    /// The copy may outlive the call.
+    captured[v] := *taken <-- followed(v), taken = copied[v];
 
+    cover copied[v] <-- followed(v);
     /// It is stored, cast or accessed as volatile.
-    captured[base] = Captures::all() <-- pointer_use(base, _, how, at),
+    copied[base] = Captures::all() <-- pointer_use(base, _, how, at),
         if matches!(how, Use::Loose | Use::Access(_, ascribe_ir::Access { volatile: true, .. })), live[at];
     /// It is returned.
-    captured[base] = Captures::RETURNED <-- pointer_use(base, _, Use::Return, at), live[at];
+    copied[base] = Captures::RETURNED <-- pointer_use(base, _, Use::Return, at), live[at];
     /// It is compared, and the outcome is not known.
-    captured[base] = if how == Use::Compare { Captures::ADDRESS } else { Captures::ADDRESS_IS_NULL } <--
+    copied[base] = if how == Use::Compare { Captures::ADDRESS } else { Captures::ADDRESS_IS_NULL } <--
         pointer_use(base, user, how, at), if matches!(how, Use::Compare | Use::NullTest), live[at],
         outcome = frozen values[user], if outcome.replacement().is_none();
     /// A pointer that is made from it is captured.
-    captured[from] = outer.moved() <-- derived(to, from, at), live[at], outer = captured[to];
+    copied[from] = outer.moved() <-- derived(to, from, at), live[at], outer = copied[to];
     /// The callee captures it, or returns it to where it is captured.
-    captured[base] = kept.escaping() | kept.through(*result) <-- passes(base, c, index, receiver, at), live[at],
-        inner = captured[receiver], result = captured[ir[c].value], let kept = captured_by(ir, c, index, *inner);
+    copied[base] = kept.escaping() | kept.through(*result) <-- passes(base, c, index, receiver, at), live[at],
+        inner = captured[receiver], result = copied[ir[c].value], let kept = captured_by(ir, c, index, *inner);
 }
 
 /// What a call captures of an argument, given what its callee captures of the parameter.

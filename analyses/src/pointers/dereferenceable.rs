@@ -3,6 +3,9 @@
 //! A cell describes its pointer where that is defined. Memory on the heap may be freed afterwards, so such a fact
 //! crosses a call or a return only where nothing may have freed memory since the function was entered. These
 //! attributes make poison undefined behaviour, so a pointer that may be poison has no extent.
+//!
+//! LLVM takes the attribute to hold for as long as the value can be used: on a parameter throughout the call, and on a
+//! result from then on, also once the caller is inlined. So it is written only where the object lasts that long.
 
 use std::fmt::{self, Debug};
 
@@ -10,7 +13,7 @@ use ascribe_framework::lattice::update;
 use ascribe_framework::{Lattice, Widen, rules};
 use ascribe_ir::facts::*;
 use ascribe_ir::{
-    Attribute, Captures, Constant, Func, Ir, Kind, Ordering, Place, Point, Position, Type, Val, ValueFlags,
+    Attribute, Captures, Constant, Func, Ir, Kind, Ordering, Place, Point, Position, Site, Type, Val, ValueFlags,
 };
 
 use super::captures::captured;
@@ -170,6 +173,8 @@ rules! {
         dangles = frozen leaks_frame[f], may = frozen nullness[to],
         let lifetime = required(ir, to, from, freed && (anywhere || !is_just_returned(ir, from, place)), dangles),
         live[at], x = extent[from];
+    /// It comes from where null may be dereferenceable.
+    extent[to] = Extent::top() <-- flow(to, from, at), if is_tracked(ir, to) && ir.constant(from).is_none() && !is_tracked(ir, from), live[at];
     /// The select's condition may be poison.
     extent[v] = Extent::top() <-- select(v, condition), if ir[v].ty.is_pointer(),
         flaws = undefined[condition], if flaws.contains(Undefined::POISON);
@@ -226,17 +231,34 @@ impl AbstractAttribute for Dereferenceable {
     type Shown = extent;
 
     fn manifest(facts: &Facts, edits: &mut Edits<'_>) {
-        let (ir, extent) = (facts.ir(), facts.cells::<extent>());
+        let ir = facts.ir();
         for &(position, value) in facts.value_positions() {
-            let found = match position {
-                Position::CallSiteArgument(call, _) if ir[call].callee.is_none_or(|callee| !ir[callee].exact) => {
-                    extent[value].outliving(Lifetime::Frame)
-                }
-                Position::CallSiteReturned(call) if ir[call].callee.is_none() => extent[value],
-                Position::CallSiteArgument(..) | Position::CallSiteReturned(_) => continue,
-                _ => extent[value],
+            let callee_says_it = match position {
+                Position::CallSiteArgument(call, _) => ir[call].callee.is_some_and(|callee| ir[callee].exact),
+                Position::CallSiteReturned(call) => ir[call].callee.is_some(),
+                _ => false,
             };
-            found.attribute().into_iter().for_each(|attribute| edits.add(position, attribute));
+            if let Some(attribute) = lasting(facts, position, value).attribute().filter(|_| !callee_says_it) {
+                edits.add(position, attribute);
+            }
         }
+    }
+
+    fn describe(facts: &Facts, position: Position) -> Option<String> {
+        let (found, value) = (facts.at::<extent>(position)?, facts.ir().value_at(position)?);
+        let declared = facts.ir().declared(value);
+        let is_declared = found.bytes <= declared.dereferenceable.max(declared.dereferenceable_or_null);
+        let lasts = is_declared || lasting(facts, position, value) == found;
+        (!found.is_top()).then(|| format!("{found:?}{}", if lasts { "" } else { " until freed" }))
+    }
+}
+
+/// What can be loaded from a value for as long as LLVM would believe an attribute at its position.
+fn lasting(facts: &Facts, position: Position, value: Val) -> Extent {
+    let keeps_memory = |site: Site| !facts.cells::<may_free>()[site] && !facts.cells::<may_sync>()[site];
+    let found = facts.cells::<extent>()[value];
+    match position {
+        Position::Argument(function, _) if keeps_memory(function.into()) => found,
+        _ => found.outliving(Lifetime::Frame),
     }
 }

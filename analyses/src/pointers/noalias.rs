@@ -4,7 +4,7 @@ use ascribe_framework::{CellName, rules};
 use ascribe_ir::facts::*;
 use ascribe_ir::{Attribute, Call, Captures, Constant, Ir, Kind, Position, ReadWrite, Val, ValueFlags};
 
-use super::captures::captured;
+use super::captures::{captured, copied};
 use super::readonly::access;
 use crate::liveness::live;
 use crate::support::{argument_flow, closed, derived, root, target};
@@ -45,9 +45,9 @@ rules! {
     /// It is a fresh result.
     shared[ir[c].value] := true <-- call(c, _, _), if ir[ir[c].value].ty.is_pointer(), stale[ir[c].value];
     cover shared[p] <-- closed(f), for p in ir[f].parameters(), if ir[p].ty.is_pointer() && !ir.declared(p).flags.intersects(ValueFlags::ABI_MEMORY);
-    /// A caller passes a pointer that is shared, or of which a copy is kept.
+    /// A caller passes a pointer that is shared, or of which it may have a copy during the call.
     shared[p] <-- argument_flow(p, x, c, at), if ir[p].ty.is_pointer(), let base = root(ir, x), live[at],
-        old = shared[base], kept = captured[base], if *old || escapes(ir, base, *kept) || ir.arguments(c).len() > MAX_ARGUMENTS;
+        old = shared[base], kept = copied[base], if *old || escapes(ir, base, *kept) || ir.arguments(c).len() > MAX_ARGUMENTS;
     /// A caller may pass the same object twice, and one of the two is written.
     shared[p] <-- argument_flow(p, x, c, at), if ir[p].ty.is_pointer(), for other in overlapping(ir, c, p, root(ir, x)), live[at],
         ours = access[p], theirs = access[other], if (*ours | *theirs).contains(ReadWrite::WRITE);

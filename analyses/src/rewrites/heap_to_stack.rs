@@ -6,7 +6,8 @@ use ascribe_framework::lattice::Max;
 use ascribe_framework::{Cells, Key, rules};
 use ascribe_ir::facts::*;
 use ascribe_ir::{
-    Access, Allocator, Call, Captures, Edit, Func, FunctionFlags, Ir, Kind, Position, StackSlot, Type, Val, ValueFlags,
+    Access, Allocator, Block, Call, Captures, Change, Edit, Func, FunctionFlags, Ir, Kind, Position, StackSlot, Type,
+    Val, ValueFlags,
 };
 
 use crate::effects::nofree::{may_be_freed, may_free};
@@ -47,6 +48,8 @@ rules! {
     lattice earliest_phi(Val): Max<u32>;
     /// Its frame must not grow, or cannot hold a block for as long as it is used.
     lattice unfit(Func): bool;
+    /// What it forbids, or a function that it calls.
+    lattice forbidden(Func): Change;
 
     allocation(ir[c].value, c, ir[c].caller) <-- direct_call(c, _, _), if is_allocation(ir, c);
     allocates(f) <-- allocation(_, _, f);
@@ -63,6 +66,15 @@ rules! {
     unfit[Func::from_index(node)] <-- edges = all call_edge, for (node, _) in on_cycles(edges);
     /// A `musttail` call ends its frame early, and after a second return an allocation may run again unseen.
     unfit[f] <-- call(c, f, _), if ir[c].must_tail || ir[c].declared.has(FunctionFlags::RETURNS_TWICE);
+
+    /// It forbids another slot.
+    unfit[f] <-- allocates(f), if !ir.may_change_function(f, Change::FRAME);
+    /// A sanitizer watches the accesses of a callee.
+    unfit[f] <-- allocates(f), below = forbidden[f], if below.contains(Change::ACCESSES);
+
+    cover forbidden[f] <-- function(f), if ir[f].editable;
+    forbidden[f] = ir.forbidden_in(f) <-- function(f), if ir[f].editable;
+    forbidden[ir[c].caller] = below <-- target(c, f, at), if ir[f].editable, live[at], below = forbidden[f];
 
     cover earliest_phi[v] <-- carrier(v);
     earliest_phi[v] = Max(!ir[ir[v].block].order) <-- carrier(v), if matches!(ir[v].kind, Kind::Phi(_));
@@ -90,6 +102,8 @@ rules! {
     stays[block] := true <-- allocation(block, _, _), on_heap[block];
     /// Its function's frame is no place for it.
     stays[block] <-- allocation(block, _, f), unfit[f];
+    /// It may run again, and metadata counts on another address then.
+    stays[block] <-- allocation(block, _, f), if may_repeat(ir, ir[block].block), below = forbidden[f], if below.contains(Change::SLOT_REUSE);
     /// A phi may still hold the previous block when the allocation runs again, so the two cannot share a slot.
     stays[block] <-- allocation(block, _, _), early = earliest_phi[block], if !early.0 <= ir[ir[block].block].order;
 }
@@ -99,6 +113,12 @@ fn allocator(ir: &Ir, call: Call) -> Option<&Allocator> {
     let (site, callee) = (&ir[call], &ir[ir[call].callee?]);
     let is_builtin = !site.declared.has(FunctionFlags::NOBUILTIN) || site.declared.has(FunctionFlags::BUILTIN);
     callee.allocator.as_ref().filter(|_| is_builtin && !callee.exact && ir[site.caller].editable)
+}
+
+/// Every cycle through a block has an edge that leads back from it or beyond, to it or before.
+fn may_repeat(ir: &Ir, block: Block) -> bool {
+    let mut edges = ir[ir[block].function].blocks().flat_map(|from| ir[from].edges());
+    edges.any(|edge| (ir[ir[edge].to].order..=ir[ir[edge].from].order).contains(&ir[block].order))
 }
 
 fn is_allocation(ir: &Ir, call: Call) -> bool {

@@ -5,7 +5,9 @@
 
 use ascribe_arith::{Number, Op, Operation, Outcome};
 use ascribe_framework::Key;
-use ascribe_ir::{Block, Bodies, Constant, Edge, Edit, Func, FunctionFlags, Incoming, Ir, Kind, Replacement, Val};
+use ascribe_ir::{
+    Block, Bodies, Change, Constant, Edge, Edit, Func, FunctionFlags, Incoming, Ir, Kind, Replacement, Val,
+};
 use hashbrown::HashMap;
 
 use super::control::Plan;
@@ -95,6 +97,7 @@ impl<'a> Join<'a> {
                     let input = |&edge: &Edge| number(ir, ir.incoming(value).find(|input| input.1 == edge)?.0);
                     self.on_entry.insert(value, self.edges.iter().map(input).collect());
                 }
+                Kind::Compute(_) if !ir.may_change_instruction(value, Change::MOVE) => {}
                 Kind::Compute(operation) if is_binary(operation.op) && !ir.is_overflow_field(value) => {
                     count += usize::from(self.fold(value, operation).is_some());
                 }
@@ -240,6 +243,7 @@ fn may_trap(op: Op, divisor: Option<&Number>) -> bool {
 fn is_speculatable(ir: &Ir, value: Val) -> bool {
     use Op::*;
     match ir[value].kind {
+        _ if !ir.may_change_instruction(value, Change::MOVE) => false,
         Kind::Compute(_) if ir.is_overflow_field(value) => false,
         Kind::Compute(Operation { op, .. }) if is_binary(op) => {
             !may_trap(op, number(ir, ir.operands(value)[1]).as_ref())

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use ascribe_framework::{Cells, Key, rules};
 use ascribe_ir::facts::direct_call;
 use ascribe_ir::{
-    Access, Attribute, Call, Edit, Field, Fields, Func, Ir, Kind, Memory, Position, ReadWrite, Type, Val, ValueFlags,
+    Access, Attribute, Call, Change, Edit, Field, Fields, Func, Ir, Kind, Memory, Position, ReadWrite, Type, Val,
+    ValueFlags,
 };
 
 use super::signatures::retypable;
@@ -57,6 +58,8 @@ rules! {
     parameter_use(p, user, part(ir, p, user, how)) <-- pointer_use(p, user, how, at), if ir.can_privatize(p), live[at],
         outcome = values[user], if how != Use::NullTest || outcome.replacement().is_none();
     addressed(p) <-- parameter_use(p, _, None);
+    /// A caller may not be given loads.
+    addressed(p) <-- direct_call(c, f, _), if !ir.may_change_function(ir[c].caller, Change::ACCESSES), for p in ir[f].parameters();
     addressed(p) <-- derived(_, p, at), if ir.can_privatize(p), live[at];
     field_access(p, user, part) <-- parameter_use(p, user, ?Some(part)), !addressed(p), if let Some(f) = ir.function_of(p), retypable(f);
     loading_call(p, c) <-- direct_call(c, f, at), retypable(f), live[at], for (p, &passed) in ir[f].parameters().zip(ir.arguments(c)),

@@ -3,6 +3,9 @@
 //! This is proved by induction, not assumed: an endless loop, a recursive call and a call that may not return all end
 //! a path with nothing shown. And it comes after liveness, or a null test could be folded on the strength of the very
 //! access that it guards.
+//!
+//! That a pointer is defined, aligned or not null never changes, so a later use shows it for the entry too. How much of
+//! its object is accessible does: an object can grow in a call, or in another thread that this one waits for.
 
 use std::fmt::{self, Debug};
 use std::rc::Rc;
@@ -14,7 +17,9 @@ use ascribe_ir::{Assumption, Call, Func, FunctionFlags, Intrinsic, Ir, Kind, Val
 use hashbrown::HashSet;
 use smallvec::SmallVec;
 
+use super::mapping::may_map;
 use super::{endless_edge, recursive, target};
+use crate::effects::nosync::may_sync;
 use crate::effects::nounwind::may_unwind;
 use crate::effects::willreturn::may_hang;
 use crate::liveness::live;
@@ -94,12 +99,23 @@ impl Demands {
         }
     }
 
+    /// The same demands as of an earlier time, when objects may have been smaller.
+    fn before_growth(&self, may_grow: bool) -> Self {
+        let mut earlier = self.clone();
+        earlier.0.iter_mut().flatten().filter(|_| may_grow).for_each(|(_, demand)| demand.bytes = 0);
+        earlier
+    }
+
     /// What a callee demands of its parameters, as demands on the caller's arguments.
     fn of_callee(ir: &Ir, call: Call, callee: Func, inner: &Self) -> Self {
         let mut outer = Self(inner.0.as_ref().map(|_| SmallVec::new()));
         for (parameter, &argument) in ir[callee].parameters().zip(ir.arguments(call)) {
             let is_same = !ir.declared(parameter).flags.intersects(ValueFlags::ABI_MEMORY);
-            inner.of(parameter).filter(|_| is_same).into_iter().for_each(|demand| outer.require(ir, argument, demand));
+            if let Some(demand) = inner.of(parameter).filter(|_| is_same) {
+                // To the caller, accessible bytes would mean that the pointer is not null.
+                let bytes = if ir.null_is_invalid(parameter, callee) { demand.bytes } else { 0 };
+                outer.require(ir, argument, Demand { bytes, ..demand });
+            }
         }
         outer
     }
@@ -144,11 +160,17 @@ rules! {
     pub(crate) struct MustExecute;
     given ir: Ir;
 
-    /// `(start, end, demands)`: instructions that execute together, up to a call or a terminator.
+    /// `(start, end, demands)`: instructions that execute together, up to a call, a wait or a terminator.
     bag stretch(Val, Val, Demands);
     /// The call comes back to the next instruction.
     relation comes_back(Call);
     relation reenters(Call);
+    /// Objects may be larger after the instruction that ends a stretch.
+    relation grows(Val);
+    /// `(start, next, may_grow)`: after the stretch comes the one that starts at `next`.
+    relation goes_on(Val, Val, bool);
+    /// `(start, end, next)`: as `goes_on`.
+    relation leads_on(Val, Val, Val);
     /// What every path from an instruction demands.
     pub(crate) lattice ahead(Val): Demands;
     /// What every path from the entry demands of an argument; top for nothing.
@@ -161,22 +183,29 @@ rules! {
     stretch(start, end, local) <-- calls = all comes_back, let returning = Rc::new(calls.iter().map(|row| row.0).collect::<HashSet<_>>()),
         function(f), if ir[f].exact && ir[f].parameters().len() > 0, for (start, end, local) in stretches(ir, f, &returning), live[ir[start].at];
 
+    grows(ir[c].value) <-- comes_back(c), may_map[c];
+    grows(ir[c].value) <-- comes_back(c), may_sync[c];
+    grows(end) <-- stretch(_, end, _), if waits(ir[end].kind);
+    leads_on(start, end, first(ir, ir[edge].to)) <-- stretch(start, end, _), if end == ir[ir[end].block].terminator(),
+        for edge in ir[ir[end].block].edges(), live[ir[edge].at];
+    leads_on(start, end, following(end)) <-- stretch(start, end, _), if end != ir[ir[end].block].terminator(),
+        if let Kind::Call(c) = ir[end].kind, live[ir[c].after];
+    leads_on(start, end, following(end)) <-- stretch(start, end, _), if waits(ir[end].kind);
+    goes_on(start, next, true) <-- leads_on(start, end, next), grows(end);
+    goes_on(start, next, false) <-- leads_on(start, end, next), !grows(end);
+
     /// The uses up to here.
     known ahead[start] = local <-- stretch(start, _, local);
     /// Reaching `unreachable` is undefined.
     known ahead[start] = Demands::bottom() <-- stretch(start, end, _), if ir[end].kind == Kind::Unreachable;
 
-    cover ahead[start] <-- stretch(start, end, _), if matches!(ir[end].kind, Kind::Branch | Kind::Switch(_));
+    cover ahead[start] <-- stretch(start, end, _), if matches!(ir[end].kind, Kind::Branch | Kind::Switch(_)) || waits(ir[end].kind);
     cover ahead[start] <-- stretch(start, end, _), if let Kind::Call(c) = ir[end].kind, comes_back(c);
     /// The path may go on this way.
-    ahead[start] = next <-- stretch(start, end, _), if end == ir[ir[end].block].terminator(), for edge in ir[ir[end].block].edges(),
-        live[ir[edge].at], next = ahead[first(ir, ir[edge].to)];
+    ahead[start] = later.before_growth(may_grow) <-- goes_on(start, next, may_grow), later = ahead[next];
     /// The loop may never end.
     ahead[start] = Demands::top() <-- endless_edge(edge), let from = ir[edge].from,
         if !ir[ir[from].function].declared.has(FunctionFlags::WILLRETURN), stretch(start, ir[from].terminator(), _);
-    /// The path goes on after the call.
-    ahead[start] = next <-- stretch(start, end, _), if end != ir[ir[end].block].terminator(),
-        if let Kind::Call(c) = ir[end].kind, live[ir[c].after], next = ahead[Val::from_index(end.index() + 1)];
 
     channel ahead.in_callee;
     /// The callee uses what it is passed.
@@ -192,6 +221,19 @@ fn first(ir: &Ir, block: ascribe_ir::Block) -> Val {
     ir[block].instructions().next().expect("a block has a terminator")
 }
 
+fn following(instruction: Val) -> Val {
+    Val::from_index(instruction.index() + 1)
+}
+
+/// Whether the instruction may order this thread after another, and is certain to be followed by the next.
+fn waits(kind: Kind) -> bool {
+    match kind {
+        Kind::Load(access, _) => !access.is_plain(),
+        Kind::Store(access) | Kind::Update(access) => !access.is_plain() && !access.volatile,
+        _ => matches!(kind, Kind::Fence { .. }),
+    }
+}
+
 fn entry(ir: &Ir, function: Func) -> Val {
     ir.instructions(function).next().expect("an exact function has a body")
 }
@@ -205,13 +247,14 @@ fn stretches(ir: &Ir, function: Func, returning: &HashSet<Call>) -> Vec<(Val, Va
     let (mut found, mut seen, mut starts) = (Vec::new(), HashSet::new(), vec![entry(ir, function)]);
     while let Some(start) = starts.pop() {
         let (block, mut end, mut demands) = (&ir[ir[start].block], start, Demands::top());
-        while note(ir, function, end, &mut demands) && end != block.terminator() {
-            end = Val::from_index(end.index() + 1);
+        while note(ir, function, end, &mut demands) && !waits(ir[end].kind) && end != block.terminator() {
+            end = following(end);
         }
         found.push((start, end, demands));
         match ir[end].kind {
             Kind::Call(call) if !returning.contains(&call) => {}
-            Kind::Call(_) if end != block.terminator() => starts.push(Val::from_index(end.index() + 1)),
+            Kind::Call(_) if end != block.terminator() => starts.push(following(end)),
+            kind if waits(kind) => starts.push(following(end)),
             Kind::Call(_) | Kind::Branch | Kind::Switch(_) => {
                 starts.extend(
                     block.edges().map(|edge| ir[edge].to).filter(|&to| seen.insert(to)).map(|to| first(ir, to)),

@@ -8,6 +8,7 @@ mod cycles;
 mod demands;
 mod equalities;
 mod loops;
+mod mapping;
 mod needs;
 mod points_to;
 mod propagate;

@@ -2,7 +2,7 @@
 
 use ascribe_framework::rules;
 use ascribe_ir::facts::*;
-use ascribe_ir::{Call, Func, Ir, Kind, Point, ReadWrite, Val};
+use ascribe_ir::{Call, Change, Func, Ir, Kind, Point, ReadWrite, Val};
 
 use crate::effects::memory::memory;
 use crate::effects::nounwind::may_unwind;
@@ -21,7 +21,7 @@ rules! {
 
     pure_call(c) <-- call(c, _, _), if can_erase(ir, c), !may_unwind[c], !may_hang[c],
         effects = memory[c], if !effects.ways().contains(ReadWrite::WRITE);
-    cover needed[v] <-- instruction(v, _), if ir[v].kind.is_removable() || matches!(ir[v].kind, Kind::Lifetime { .. });
+    cover needed[v] <-- instruction(v, _), if ir.is_erasable(v) || matches!(ir[v].kind, Kind::Lifetime { .. });
     cover needed[ir[c].value] <-- pure_call(c);
 
     /// An instruction that stays uses it. A use that becomes a constant does not count, nor one that only hands it to a
@@ -38,6 +38,7 @@ fn can_erase(ir: &Ir, call: Call) -> bool {
     let site = &ir[call];
     !site.opaque
         && !site.must_tail
+        && ir.may_change_instruction(site.value, Change::ERASE | Change::DISCARD)
         && site.unwind.is_none()
         && !matches!(ir[site.value].ty, ascribe_ir::Type::Special(_))
 }
@@ -47,7 +48,7 @@ fn sources(ir: &Ir, value: Val) -> impl Iterator<Item = Val> {
     let (may_go, result) = match ir[value].kind {
         Kind::Call(call) => (true, free_callee(ir, call).map(|callee| ir[callee].returned)),
         Kind::Argument(_) => (ir.can_leave_signature(value), None),
-        kind => (kind.is_removable(), None),
+        _ => (ir.is_erasable(value), None),
     };
     may_go.then_some(value).into_iter().chain(result)
 }

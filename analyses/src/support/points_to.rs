@@ -100,7 +100,7 @@ rules! {
 
     address_taken(base) <-- pointer_use(base, _, _, _), if ir.constant(base).is_some();
     address_taken(root(ir, from)) <-- joined(_, from, _), if ir.constant(root(ir, from)).is_some();
-    directly_called(f) <-- function(f), let symbol = ir[f].symbol, if ir[f].exact && !ir[symbol].exposed,
+    directly_called(f) <-- function(f), let symbol = ir[f].symbol, if ir[f].exact && !ir.is_used_unseen(symbol),
         !address_taken(ir[symbol].address);
 
     early_flow(to, Pointee::of(ir, from).stepped(ir, to)) <-- joined(to, from, _);
@@ -118,7 +118,7 @@ rules! {
 
     cover leaks[v] <-- early_join(v);
     cover leaks[v] <-- alloca(v);
-    cover leaks[ir[symbol].address] <-- for symbol in ir.symbols(), if !ir[symbol].exposed;
+    cover leaks[ir[symbol].address] <-- for symbol in ir.symbols(), if !ir.is_used_unseen(symbol);
     /// It is stored, cast or returned to an unknown caller.
     leaks[base] <-- pointer_use(base, _, Use::Loose, _);
     leaks[ir[f].returned] <-- function(f), !directly_called(f);

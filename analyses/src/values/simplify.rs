@@ -2,7 +2,7 @@
 
 use ascribe_arith::{Flags, Int, Number, Op, Operation, Predicate, Range, Scalar};
 use ascribe_framework::{Cells, rules};
-use ascribe_ir::{Edit, Ir, Kind, Position, Replacement, Term, Val};
+use ascribe_ir::{Change, Constant, Edit, Ir, Kind, Position, Replacement, Term, Val};
 
 use super::noundef::{Undefined, undefined};
 use super::potential::values;
@@ -34,7 +34,7 @@ impl<'a> Simplifier<'a> {
         let direct = match ir[value].kind {
             Kind::Phi(_) => self.only(value, ir.incoming(value).map(|(input, edge)| (input, ir[edge].at))),
             Kind::Select(_) => self.only(value, operands[1..].iter().copied().zip(ir.arms(value)?)),
-            Kind::Identity => Some(operands[0]),
+            Kind::Identity => ir.may_change_instruction(value, Change::BYPASS).then_some(operands[0]),
             Kind::Freeze => self.undefined[operands[0]].is_empty().then_some(operands[0]),
             Kind::Compute(operation) => self.unchanged(&operation, operands),
             Kind::Call(_) => None,
@@ -44,10 +44,11 @@ impl<'a> Simplifier<'a> {
         found.into_iter().flatten().find(|&other| other != value && ir.dominates(other, value))
     }
 
-    /// The one value that arrives on the live ways in.
+    /// The one value other than poison that arrives on the live ways in.
     fn only(&self, value: Val, inputs: impl Iterator<Item = (Val, ascribe_ir::Point)>) -> Option<Val> {
-        let live = inputs.filter(|&(_, at)| self.facts.is_live(at));
-        let mut others = live.map(|(input, _)| self.ir.original(input)).filter(|&input| input != value);
+        let ir = self.ir;
+        let live = inputs.filter(|&(_, at)| self.facts.is_live(at)).map(|(input, _)| ir.original(input));
+        let mut others = live.filter(|&input| input != value && ir.constant(input) != Some(&Constant::Poison));
         others.next().filter(|&first| others.all(|next| next == first))
     }
 

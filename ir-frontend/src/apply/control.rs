@@ -80,22 +80,8 @@ impl Editor<'_> {
         kept[1..].iter().for_each(|&case| llvm::add_case(switch, llvm::case_value(terminator, case), target(case)));
         let weights = llvm::metadata_id(self.context, "prof");
         self.copy_metadata(terminator, switch, |kind| kind != weights);
-        llvm::set_metadata(
-            switch,
-            weights,
-            llvm::metadata(terminator, weights).and_then(|all| self.kept_weights(terminator, all, &kept)),
-        );
+        self.keep_weights(terminator, switch, &kept);
         self.erase(terminator);
-    }
-
-    /// The weights end the node, one for each successor.
-    fn kept_weights(&self, switch: Value, node: Value, kept: &[u32]) -> Option<Value> {
-        let all: Vec<_> = llvm::operands(node).map(llvm::value_as_metadata).collect();
-        let (heading, weights) =
-            all.split_at(all.len().checked_sub(llvm::successor_count(switch) as usize).filter(|&len| len > 0)?);
-        let parts: Vec<_> =
-            heading.iter().copied().chain(kept.iter().map(|&position| weights[position as usize])).collect();
-        Some(llvm::metadata_as_value(self.context, llvm::metadata_node(self.context, parts.as_ptr(), parts.len())))
     }
 
     fn prune_invoke(&mut self, invoke: Value, dead: &HashSet<BasicBlock>) {

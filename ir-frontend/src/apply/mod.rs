@@ -3,6 +3,7 @@
 mod addresses;
 mod attributes;
 mod build;
+mod calls;
 mod checks;
 mod control;
 mod fields;
@@ -17,6 +18,7 @@ mod tidy;
 mod unused;
 mod validate;
 mod values;
+mod weights;
 
 use ascribe_framework::Key;
 pub(crate) use checks::instrument;
@@ -54,6 +56,7 @@ pub(crate) fn apply(module: llvm::Module, ir: &Ir, handles: &Handles, edits: &[E
         return Err(Error::BadEdit(format!("{edit:?}")));
     }
     let mut editor = Editor::new(module, ir, handles);
+    let delicate_callers = editor.delicate_callers();
     editor.write_attributes(edits);
     editor.replace_values(edits);
     editor.move_instructions(edits);
@@ -65,6 +68,7 @@ pub(crate) fn apply(module: llvm::Module, ir: &Ir, handles: &Handles, edits: &[E
     editor.empty_dead_functions(edits);
     let signatures = editor.plan_signatures(edits, privatized);
     editor.erase_unused();
+    editor.repair_direct_calls(delicate_callers);
     editor.keep_addresses_apart(module, edits);
     editor.change_signatures(module, signatures);
     editor.remove_dead_functions(edits);

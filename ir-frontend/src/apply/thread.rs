@@ -56,6 +56,7 @@ impl Editor<'_> {
         let mut copied: Vec<_> = plan.detours.iter().map(|detour| ir[detour.onward].from).collect();
         copied.sort_unstable();
         copied.dedup();
+        self.correct_weights(plan, &copied);
         let settled = || plan.settled.iter().map(|&edge| ir[edge].from);
         copied.iter().copied().chain(settled()).for_each(|block| self.doom_feeders(block));
         for &edge in &plan.settled {
@@ -101,14 +102,14 @@ impl Editor<'_> {
         pending.extend(ir.operands(ir[block].terminator()));
         while let Some(value) = pending.pop().map(|value| ir.original(value)) {
             let is_phi = matches!(ir[value].kind, Kind::Phi(_));
-            let is_new = ir[value].kind.is_removable() && self.doom(self.handle(value));
+            let is_new = ir.is_erasable(value) && self.doom(self.handle(value));
             if is_new && !is_phi {
                 pending.extend(ir.operands(value));
             }
         }
         let phis = ir[block].instructions().take_while(|&value| matches!(ir[value].kind, Kind::Phi(_)));
         for input in phis.flat_map(|phi| ir.operands(phi)).map(|&input| ir.original(input)) {
-            if ir[input].kind.is_removable() {
+            if ir.is_erasable(input) {
                 self.doom(self.handle(input));
             }
         }
@@ -174,7 +175,7 @@ impl Editor<'_> {
             };
             if llvm::is_instruction(copy) {
                 name_after(copy, old);
-                if ir[value].kind.is_removable() {
+                if ir.is_erasable(value) {
                     self.doom(copy);
                 }
             }

@@ -6,8 +6,8 @@ use hashbrown::HashSet;
 
 use crate::lower::Handles;
 use crate::{
-    Block, Call, Edge, Edit, Field, Fields, Func, Incoming, Ir, Kind, Position, Replacement, Threading, Type, Val,
-    ValueFlags, Way,
+    Block, Call, Change, Edge, Edit, Field, Fields, Func, Incoming, Ir, Kind, Position, Replacement, Threading, Type,
+    Val, ValueFlags, Way,
 };
 
 pub(super) fn fits(ir: &Ir, handles: &Handles, edit: &Edit) -> bool {
@@ -50,9 +50,7 @@ pub(super) fn fits(ir: &Ir, handles: &Handles, edit: &Edit) -> bool {
             is_instruction(value) && ir.operands(value).get(position as usize).is_some_and(|&old| replaces(old, new))
         }
         Edit::EraseIfUnused(value) => is_instruction(value) && ir[ir[value].block].terminator() != value,
-        Edit::Unreachable(value) => {
-            is_instruction(value) && !matches!(ir[value].kind, Kind::Phi(_) | Kind::LandingPad { .. } | Kind::Opaque)
-        }
+        Edit::Unreachable(value) => is_instruction(value) && ir.cut_point(value) == Some(value),
         Edit::RemoveEdge(edge) => within(edge.index(), ir.edges.len()) && editable(ir[ir[edge].from].function),
         Edit::RemoveUnreachableBlocks(function) => editable(function),
         Edit::RemoveFunction(function) => within(function.index(), ir.functions.len()) && ir[function].has_body(),
@@ -155,6 +153,7 @@ fn threading_fits(ir: &Ir, function: Func, plan: &Threading) -> bool {
 fn is_movable(ir: &Ir, value: Val) -> bool {
     let kind = ir[value].kind;
     kind.is_removable()
+        && ir.may_change_instruction(value, Change::MOVE)
         && ir[value].ty.is_data()
         && !matches!(kind, Kind::Phi(_) | Kind::Alloca { .. } | Kind::Load(..))
 }

@@ -4,7 +4,7 @@ use ascribe_arith::{Int, Number};
 use hashbrown::HashMap;
 
 use super::Editor;
-use crate::{Edit, Kind, Replacement, Val, llvm};
+use crate::{Change, Edit, Kind, Replacement, Val, llvm};
 
 impl Editor<'_> {
     pub(super) fn replace_values(&mut self, edits: &[Edit]) {
@@ -26,11 +26,13 @@ impl Editor<'_> {
                     if new != old && moved.try_insert(old, new).is_ok() {
                         llvm::replace_uses(old, new);
                     }
-                    if self.ir[value].kind.is_removable() {
+                    if self.ir.is_erasable(value) {
                         self.doom(old);
                     }
                 }
-                Edit::EraseIfUnused(value) => _ = self.doom(self.handle(value)),
+                Edit::EraseIfUnused(value) if self.ir.may_change_instruction(value, Change::ERASE) => {
+                    self.doom(self.handle(value));
+                }
                 _ => {}
             }
         }

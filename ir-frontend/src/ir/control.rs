@@ -4,6 +4,7 @@ use ascribe_arith::Int;
 use smallvec::SmallVec;
 
 use super::*;
+use crate::Change;
 
 /// A function.
 #[derive(Clone, Debug)]
@@ -21,8 +22,8 @@ pub struct Function {
     pub exact: bool,
     /// Whether the body may be rewritten: it is not `optnone`, `naked` or a coroutine before splitting.
     pub editable: bool,
-    /// Whether its type may change if all its callers do: it is exact, local and not variadic, has an ordinary calling
-    /// convention, is no allocator, and has no `inalloca` or `preallocated` parameter.
+    /// Whether its type may change if all its callers do: it is exact, local, not variadic and no allocator, and
+    /// nothing forbids [`Change::SIGNATURE`].
     pub free_signature: bool,
     /// Whether it takes further arguments.
     pub variadic: bool,
@@ -34,6 +35,7 @@ pub struct Function {
     pub allocator: Option<Allocator>,
     /// Its type and calling convention. A call reaches it properly if [`CallSite::signature`] is equal.
     pub signature: Pooled,
+    pub(crate) forbidden: Change,
     pub(crate) parameters: Span,
     pub(crate) blocks: Span,
 }
@@ -135,9 +137,9 @@ pub struct CallSite {
     pub after: Point,
     /// Its edge to a landing pad, if it is an invoke.
     pub unwind: Option<Edge>,
-    /// `musttail`.
+    /// `musttail`, or `tail` under a convention that guarantees it.
     pub must_tail: bool,
-    /// Whether it is inline assembly or has operand bundles, `funclet` aside.
+    /// Whether it is inline assembly or a volatile intrinsic, or has operand bundles, `funclet` aside.
     pub opaque: bool,
     /// Its type and calling convention.
     pub signature: Pooled,
@@ -291,12 +293,13 @@ impl Ir {
         let mut onwards = self[function].parameters().take(2).skip(position as usize);
         self[parameter].ty.is_pointer()
             && self.can_leave_signature(parameter)
+            && self.may_change_function(function, Change::ACCESSES)
             && !onwards.any(|later| self.declared(later).has(ValueFlags::POINTS_TO_TYPE))
     }
 
     /// Whether the uses of a value may be given another value that is equal to it.
     pub fn is_replaceable(&self, value: Val) -> bool {
-        self.function_of(value).is_some_and(|function| self[function].editable)
+        self.may_change_instruction(value, Change::REPLACE)
             && self[value].ty.is_data()
             && !self.declared(value).flags.intersects(ValueFlags::ABI_MEMORY | ValueFlags::SWIFT_ERROR)
             && match self[value].kind {

@@ -361,7 +361,8 @@ impl Ir {
         let original = Val(self.values.len() as u32);
         let (function, block) = (place.map(|place| place.0), place.map_or(Block(0), |place| place.1));
         let at = Point::always();
-        self.values.push(Value { kind, ty, at, block, function, original, operands: Span::default(), attributes: 0 });
+        let (operands, forbidden) = Default::default();
+        self.values.push(Value { kind, ty, at, block, function, original, operands, attributes: 0, forbidden });
         original
     }
 

@@ -118,6 +118,7 @@ pub struct Value {
     pub(crate) original: Val,
     pub(crate) operands: Span,
     pub(crate) attributes: u32,
+    pub(crate) forbidden: crate::Change,
 }
 
 /// What a value is or does. Operands are in LLVM's order.

@@ -39,6 +39,7 @@ api! {
     create_context = LLVMContextCreate() -> Context;
     dispose_context = LLVMContextDispose(a: Context);
     set_diagnostic_handler = LLVMContextSetDiagnosticHandler(a: Context, b: extern "C" fn(DiagnosticInfo, *mut c_void), c: *mut c_void);
+    describe_diagnostic = LLVMGetDiagInfoDescription(a: DiagnosticInfo) -> *mut c_char;
     create_module = LLVMModuleCreateWithNameInContext(a: *const c_char, b: Context) -> Module;
     dispose_module = LLVMDisposeModule(a: Module);
     module_context = LLVMGetModuleContext(a: Module) -> Context;
@@ -157,7 +158,22 @@ api! {
     set_prefix = LLVMSetPrefixData(a: Value, b: Value);
     add_global_metadata = LLVMGlobalAddMetadata(a: Value, b: u32, c: Metadata);
 
+    function_by_name = LLVMGetNamedFunctionWithLength(a: Module, b: *const c_char, c: usize) -> Option<Value>;
+    global_by_name = LLVMGetNamedGlobalWithLength(a: Module, b: *const c_char, c: usize) -> Option<Value>;
+    module_assembly = LLVMGetModuleInlineAsm(a: Module, b: *mut usize) -> *const c_char;
+    assembly_text = LLVMGetInlineAsmAsmString(a: Value, b: *mut usize) -> *const c_char;
+    as_instruction = LLVMIsAInstruction(a: Value) -> Option<Value>;
     // Attributes and metadata.
+    attribute_kind_count = LLVMGetLastEnumAttributeKind() -> u32;
+    first_named_metadata = LLVMGetFirstNamedMetadata(a: Module) -> Option<NamedMDNode>;
+    next_named_metadata = LLVMGetNextNamedMetadata(a: NamedMDNode) -> Option<NamedMDNode>;
+    named_metadata_name = LLVMGetNamedMetadataName(a: NamedMDNode, b: *mut usize) -> *const c_char;
+    named_metadata_count = LLVMGetNamedMetadataNumOperands(a: Module, b: *const c_char) -> u32;
+    named_metadata_nodes = LLVMGetNamedMetadataOperands(a: Module, b: *const c_char, c: *mut Option<Value>);
+    metadata_kind = LLVMGetMetadataKind(a: Metadata) -> u32;
+    metadata_text = LLVMGetMDString(a: Value, b: *mut u32) -> *const c_char;
+    subprogram = LLVMGetSubprogram(a: Value) -> Option<Metadata>;
+    create_location = LLVMDIBuilderCreateDebugLocation(a: Context, b: u32, c: u32, d: Metadata, e: Option<Metadata>) -> Metadata;
     attribute_kind_named = LLVMGetEnumAttributeKindForName(a: *const c_char, b: usize) -> u32;
     create_attribute = LLVMCreateEnumAttribute(a: Context, b: u32, c: u64) -> Attribute;
     create_range_attribute = LLVMCreateConstantRangeAttribute(a: Context, b: u32, c: u32, d: *const u64, e: *const u64) -> Attribute;

@@ -14,7 +14,13 @@ use crate::Error;
 static LOADED: OnceLock<Result<(Api, Library), String>> = OnceLock::new();
 
 pub fn load() -> Result<(), Error> {
-    LOADED.get_or_init(find).as_ref().map(drop).map_err(|tried| Error::NoLlvm(tried.clone()))
+    LOADED.get_or_init(find).as_ref().map(drop).map_err(|tried| match crate::crash::address_space_limit() {
+        Some(bytes) => Error::NoLlvm(format!(
+            "{tried}\nThe address space is limited to {} MiB (`ulimit -v`), which may be too little memory for it",
+            bytes >> 20
+        )),
+        None => Error::NoLlvm(tried.clone()),
+    })
 }
 
 /// Succeeds only if the LLVM in use is the one that the process is linked to.

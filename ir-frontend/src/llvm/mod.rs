@@ -24,7 +24,7 @@ macro_rules! handles {
     )*};
 }
 handles!(Context Module Type Value BasicBlock Builder Use Attribute Metadata MemoryBuffer TargetData Comdat);
-handles!(OperandBundle DiagnosticInfo Error PassBuilderOptions Target TargetMachine ValueMetadataEntry);
+handles!(NamedMDNode OperandBundle DiagnosticInfo Error PassBuilderOptions Target TargetMachine ValueMetadataEntry);
 handles!(DbgRecord DIBuilder);
 
 /// The empty name, for new instructions.

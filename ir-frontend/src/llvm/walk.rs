@@ -63,7 +63,7 @@ pub fn add_entry(phi: Value, input: Value, from: BasicBlock) {
 }
 
 pub fn is_instruction(value: Value) -> bool {
-    value_kind(value) == kinds::INSTRUCTION
+    as_instruction(value).is_some()
 }
 
 /// Whether a `blockaddress` names the block.
@@ -108,6 +108,16 @@ pub fn remove_attribute_at(holder: Value, index: u32, kind: u32) {
     } else {
         remove_attribute(holder, index, kind)
     }
+}
+
+/// Each list of named metadata: its name and its nodes.
+pub fn named_metadata(module: Module) -> impl Iterator<Item = (Vec<u8>, Vec<Value>)> {
+    successors(first_named_metadata(module), |&named| next_named_metadata(named)).map(move |named| {
+        let name = bytes(|len| named_metadata_name(named, len));
+        let terminated = [&name[..], b"\0"].concat();
+        let key = terminated.as_ptr().cast();
+        (name, list(named_metadata_count(module, key), |out| named_metadata_nodes(module, key, out)).collect())
+    })
 }
 
 /// The metadata of an instruction, its location aside, or of a global.

@@ -6,20 +6,52 @@ use ascribe_framework::Key;
 use super::operation::{self, Builtin};
 use super::{Lowering, instruction};
 use crate::llvm::codes::{attribute_index, opcode, tail_kind, value_kind};
+use crate::restraints::tables::{CALL_KEYWORDS, PLAIN_BUNDLES, guarantees_tail_calls, has_name};
 use crate::{
-    Assumption, Call, CallSite, Constant, Func, FunctionFlags, Ir, Kind, Place, Val, ValueAttributes, ValueFlags, llvm,
+    Assumption, Call, CallSite, Change, Constant, Func, FunctionFlags, Ir, Kind, Memory, Place, Val, ValueAttributes,
+    ValueFlags, llvm,
 };
+
+/// The attributes that say how an argument is passed. A call that has one without its callee keeps its shape.
+const OF_THE_ABI: ValueFlags =
+    ValueFlags::ABI_MEMORY.union(ValueFlags::POINTS_TO_TYPE).union(ValueFlags::SWIFT_ERROR).union(ValueFlags::RESERVED);
 
 impl Lowering {
     pub(super) fn call(&mut self, value: Val, handle: llvm::Value, code: u32) -> Kind {
         let called = *self.ir.operands(value).last().expect("a call has a callee");
-        let named = match self.ir.constant(called) {
-            Some(&Constant::Address(symbol, 0, _)) => self.ir[symbol].function,
-            _ => None,
-        };
+        let named = self.named_function(called);
         let builtin = named.and_then(|callee| self.builtins[callee.index() as usize]);
         let special = builtin.filter(|_| code == opcode::CALL).and_then(|builtin| self.builtin(value, handle, builtin));
         special.unwrap_or_else(|| Kind::Call(self.call_site(value, handle, code, named)))
+    }
+
+    pub(super) fn named_function(&self, called: Val) -> Option<Func> {
+        match self.ir.constant(called) {
+            Some(&Constant::Address(symbol, 0, _)) => self.ir[symbol].function,
+            _ => None,
+        }
+    }
+
+    /// Whether an intrinsic that accesses memory has a flag set, which for all that we know of means `volatile`.
+    fn is_volatile(&self, value: Val, named: Func) -> bool {
+        let is_set = |&flag: &Val| self.ir.integer(flag).is_some_and(|flag| flag.width() == 1 && flag.is_one());
+        self.ir[named].intrinsic.is_some()
+            && self.ir[named].declared.memory.intersects(Memory::ARGUMENT)
+            && self.ir.operands(value).iter().any(is_set)
+    }
+
+    /// A callee's attributes as they hold in the caller, where being dereferenceable may mean not being null.
+    fn inherited(&mut self, caller: Func, stated: Val) -> u32 {
+        let pooled = self.ir[stated].attributes;
+        let is_valid_there = self.ir.function_of(stated).is_some_and(|callee| !self.ir.null_is_invalid(stated, callee));
+        if !is_valid_there || !self.ir.null_is_invalid(stated, caller) || self.ir.declared(stated).dereferenceable == 0
+        {
+            return pooled;
+        }
+        let mut weaker = self.ir.declared(stated).clone();
+        weaker.dereferenceable_or_null = std::mem::take(&mut weaker.dereferenceable);
+        self.ir.attributes.push(weaker);
+        self.ir.attributes.len() as u32 - 1
     }
 
     fn builtin(&mut self, value: Val, handle: llvm::Value, builtin: Builtin) -> Option<Kind> {
@@ -70,24 +102,33 @@ impl Lowering {
     fn call_site(&mut self, value: Val, handle: llvm::Value, code: u32, named: Option<Func>) -> Call {
         let call = Call::from_index(self.ir.calls.len() as u32);
         let signature = self.types.signature(llvm::called_type(handle), llvm::call_convention(handle));
+        let caller = self.ir[self.ir[value].block].function;
+        let is_volatile = named.is_some_and(|named| self.is_volatile(value, named));
         let opaque = code == opcode::CALL_BR
+            || is_volatile
             || llvm::value_kind(llvm::called_value(handle)) == value_kind::INLINE_ASM
-            || bundles(handle).any(|(tag, _)| tag != b"funclet");
+            || bundles(handle).any(|(tag, _)| !has_name(PLAIN_BUNDLES, &tag));
         let callee = named.filter(|&callee| !opaque && self.ir[callee].signature == signature);
 
         let mut declared = self.attributes.function(handle);
         if let Some(named) = named {
             // What restrains the optimiser holds however the function is called.
-            let restraints = FunctionFlags::CONVERGENT | FunctionFlags::NODUPLICATE | FunctionFlags::RETURNS_TWICE;
             declared.flags |=
-                self.ir[named].declared.flags & if callee.is_some() { FunctionFlags::all() } else { restraints };
+                self.ir[named].declared.flags & if callee.is_some() { FunctionFlags::all() } else { CALL_KEYWORDS };
+            if is_volatile {
+                // The intrinsic's attributes describe its plain form. This one may wait, or never come back.
+                let kept = FunctionFlags::NOUNWIND | FunctionFlags::NOFREE | FunctionFlags::NOCALLBACK;
+                declared.flags = declared.flags & CALL_KEYWORDS | self.ir[named].declared.flags & kept;
+                declared.memory = self.ir[named].declared.memory | Memory::ARGUMENT | Memory::INACCESSIBLE;
+            }
         }
         let mut result = self.value_attributes(handle, attribute_index::RETURN);
         let on_metadata = self.metadata_attributes(handle, self.ir[value].ty);
         result = self.both_attributes(result, on_metadata);
         if let Some(callee) = callee {
             declared.memory &= self.ir[callee].declared.memory;
-            result = self.both_attributes(result, self.ir[self.ir[callee].returned].attributes);
+            let inherited = self.inherited(caller, self.ir[callee].returned);
+            result = self.both_attributes(result, inherited);
         }
         self.ir.value_mut(value).attributes = result;
         let arguments = (0..llvm::argument_count(handle))
@@ -95,7 +136,7 @@ impl Lowering {
             .collect();
 
         let (at, block) = (self.ir[value].at, self.ir[value].block);
-        let must_tail = code == opcode::CALL && llvm::tail_kind(handle) == tail_kind::MUST_TAIL;
+        let must_tail = code == opcode::CALL && is_certain_tail_call(handle);
         // Nothing may come between a `musttail` call or a deoptimisation and its `ret`; most intrinsics just return.
         let is_intrinsic = named.is_some_and(|named| self.ir[named].intrinsic.is_some());
         let goes_on = must_tail
@@ -106,8 +147,7 @@ impl Lowering {
         if self.for_facts && callee.is_none() {
             self.ir.points.extend([Place::Target(call); Ir::MAX_TARGETS as usize]);
         }
-        let (caller, unwind) =
-            (self.ir[block].function, self.ir[block].edges().nth(1).filter(|_| code == opcode::INVOKE));
+        let unwind = self.ir[block].edges().nth(1).filter(|_| code == opcode::INVOKE);
         self.ir.calls.push(CallSite {
             value,
             caller,
@@ -128,7 +168,12 @@ impl Lowering {
     fn argument(&mut self, call: Call, value: Val, handle: llvm::Value, position: u32, callee: Option<Func>) -> u32 {
         let own = self.value_attributes(handle, position + 1);
         let parameter = callee.and_then(|callee| self.ir[callee].parameters().nth(position as usize));
-        let inherited = parameter.map_or(0, |parameter| self.ir[parameter].attributes);
+        let caller = self.ir[self.ir[value].block].function;
+        let inherited = parameter.map_or(0, |parameter| self.inherited(caller, parameter));
+        let only_here = self.ir.attributes[own as usize].flags - self.ir.attributes[inherited as usize].flags;
+        if let Some(callee) = callee.filter(|_| only_here.intersects(OF_THE_ABI)) {
+            self.forbid(callee, Change::SIGNATURE);
+        }
         let both = self.both_attributes(own, inherited);
         let (stated, slot) =
             (&self.ir.attributes[own as usize], self.ir[value].operands.start as usize + position as usize);
@@ -167,8 +212,15 @@ impl Lowering {
     }
 }
 
+fn is_certain_tail_call(call: llvm::Value) -> bool {
+    match llvm::tail_kind(call) {
+        tail_kind::TAIL => guarantees_tail_calls(llvm::call_convention(call)),
+        kind => kind == tail_kind::MUST_TAIL,
+    }
+}
+
 /// The tag and the number of operands of each bundle.
-fn bundles(call: llvm::Value) -> impl Iterator<Item = (Vec<u8>, u32)> {
+pub(crate) fn bundles(call: llvm::Value) -> impl Iterator<Item = (Vec<u8>, u32)> {
     (0..llvm::bundle_count(call)).map(move |position| {
         let bundle = llvm::bundle(call, position);
         let described = (llvm::bytes(|len| llvm::bundle_tag(bundle, len)), llvm::bundle_argument_count(bundle));

@@ -23,9 +23,16 @@ impl Lowering {
     #[inline]
     pub(super) fn value(&mut self, handle: llvm::Value) -> Val {
         match llvm::value_kind(handle) {
-            value_kind::INSTRUCTION | value_kind::ARGUMENT => self.locals[&handle],
-            kind => self.constants.get(&handle).copied().unwrap_or_else(|| self.constant(handle, kind)),
+            // The C API has no kind for `no_cfi` and `dso_local_equivalent`, and calls them instructions.
+            value_kind::INSTRUCTION | value_kind::ARGUMENT => {
+                self.locals.get(&handle).copied().unwrap_or_else(|| self.shared(handle, value_kind::INSTRUCTION))
+            }
+            kind => self.shared(handle, kind),
         }
+    }
+
+    fn shared(&mut self, handle: llvm::Value, kind: u32) -> Val {
+        self.constants.get(&handle).copied().unwrap_or_else(|| self.constant(handle, kind))
     }
 
     fn constant(&mut self, handle: llvm::Value, kind: u32) -> Val {

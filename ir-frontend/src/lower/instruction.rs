@@ -6,7 +6,7 @@ use ascribe_framework::Key;
 use super::body::Blocks;
 use super::{Lowering, constant, operation};
 use crate::llvm::codes::{opcode, ordering, type_kind, value_kind};
-use crate::{Access, Kind, Ordering, Place, Pooled, Type, Val, llvm};
+use crate::{Access, Change, Kind, Ordering, Place, Pooled, Type, Val, llvm};
 
 const MAY_POISON: Kind = Kind::Pure { may_poison: true, may_trap: false };
 const EXACT: Kind = Kind::Pure { may_poison: false, may_trap: false };
@@ -44,7 +44,9 @@ impl Lowering {
             opcode::LOAD => {
                 self.ir.value_mut(value).attributes = self.metadata_attributes(handle, ty);
                 let place = self.ir.function_of(value).map(|function| (function, self.ir[value].block));
-                let contents = (self.for_facts && ty.is_scalar()).then(|| self.ir.add_value(Kind::Contents, ty, place));
+                let is_watched = place.is_some_and(|place| !self.ir.may_change_function(place.0, Change::ACCESSES));
+                let is_followed = self.for_facts && ty.is_scalar() && !is_watched;
+                let contents = is_followed.then(|| self.ir.add_value(Kind::Contents, ty, place));
                 contents.inspect(|&contents| self.ir.set_operands(contents, [value]));
                 Kind::Load(self.access(handle, handle, llvm::ordering(handle)), contents)
             }
@@ -63,6 +65,7 @@ impl Lowering {
                 .map_or(Kind::Opaque, |(op, flags)| compute(op, flags, first_type, ty)),
         };
         self.ir.value_mut(value).kind = kind;
+        self.restrain(value, handle, code);
     }
 
     fn push_operand(&mut self, operand: llvm::Value) {

@@ -7,16 +7,19 @@ mod constant;
 mod instruction;
 mod operation;
 mod parts;
+mod restraints;
 mod single;
 mod symbol;
 mod types;
 
 use ascribe_framework::Key;
 pub(crate) use attributes::{FUNCTION_FLAGS, VALUE_FLAGS};
+pub(crate) use call::bundles;
 use hashbrown::HashMap;
 pub(crate) use single::BodyLowering;
 
 use crate::llvm::{self, BasicBlock as LlvmBlock, Value as LlvmValue};
+use crate::mentions::Mentions;
 use crate::predicates::Splitter;
 use crate::{Block, Func, Ir, Place, Val};
 
@@ -58,6 +61,9 @@ struct Lowering {
     for_facts: bool,
     types: types::Types,
     attributes: attributes::Reader,
+    restraints: restraints::Lookup,
+    /// Looked for only when the module is lowered for facts.
+    mentions: Option<Mentions>,
     /// Constants, which all functions share.
     constants: HashMap<LlvmValue, Val>,
     /// The arguments and instructions of the current function.
@@ -77,6 +83,8 @@ impl Lowering {
             for_facts,
             types: types::Types::new(module),
             attributes: attributes::Reader::new(llvm::module_context(module)),
+            restraints: restraints::Lookup::new(llvm::module_context(module)),
+            mentions: for_facts.then(|| Mentions::in_heads(module)),
             constants: HashMap::new(),
             locals: HashMap::new(),
             builtins: Vec::new(),
@@ -99,6 +107,7 @@ pub(crate) fn lower(module: llvm::Module) -> (Ir, Handles) {
             lowering.ir.functions[function.index() as usize].exact = false;
         }
     }
+    lowering.settle_restraints();
     lowering.split_aggregates();
     (lowering.ir, lowering.handles)
 }

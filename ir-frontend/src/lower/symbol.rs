@@ -2,18 +2,14 @@
 
 use ascribe_framework::Key;
 
-use super::{Lowering, operation, types};
+use super::{Lowering, operation, restraints, types};
 use crate::llvm::codes::{attribute_index, linkage, opcode, value_kind};
 use crate::{
-    Block, Constant, Func, Function, FunctionFlags, GlobalSymbol, Kind, Place, Span, Symbol, Type, ValueFlags, llvm,
+    Block, Change, Constant, Func, Function, FunctionFlags, GlobalSymbol, Kind, Place, Span, Symbol, Type, llvm,
 };
 
 /// The personalities of structured exception handling.
 const ASYNCHRONOUS_PERSONALITIES: [&[u8]; 3] = [b"__C_specific_handler", b"_except_handler3", b"_except_handler4"];
-
-/// The calling conventions that take any list of scalars: C, fast, cold, the two that preserve registers, ARM's three,
-/// SPIR's for functions, System V and Win64.
-const ORDINARY_CONVENTIONS: [u32; 11] = [0, 8, 9, 14, 15, 66, 67, 68, 75, 78, 79];
 
 impl Lowering {
     pub(super) fn symbols(&mut self) {
@@ -26,7 +22,7 @@ impl Lowering {
             self.ir.symbols[index].exposed = self.ir.symbols[index].exposed || self.has_hidden_use(handle);
             let GlobalSymbol { function, constant, exposed, size, .. } = self.ir.symbols[index];
             if let Some(function) = function {
-                self.ir.functions[index].free_signature = self.has_free_signature(function, handle);
+                self.ir.functions[index].free_signature = self.has_free_signature(function);
             }
             if function.is_none() && (constant || !exposed) && self.has_final_value(handle) {
                 self.ir.symbols[index].initializer =
@@ -85,10 +81,11 @@ impl Lowering {
             self.handles.set(value, parameter);
         }
 
-        let declared = self.attributes.function(handle);
-        let frozen = FunctionFlags::OPTNONE | FunctionFlags::NAKED | FunctionFlags::PRESPLIT_COROUTINE;
-        let editable =
-            llvm::is_declaration(handle) == 0 && !declared.flags.intersects(frozen) && llvm::has_prologue(handle) == 0;
+        let parameters = Span::new(returned.index() as usize + 1, self.ir.values.len());
+        let mut declared = self.attributes.function(handle);
+        declared.flags |= restraints::unstated_flags(&self.ir[symbol].name);
+        let is_pure = declared.memory.is_empty() && declared.has(FunctionFlags::WILLRETURN | FunctionFlags::NOUNWIND);
+        let forbidden = self.head_restraints(handle, parameters.end - parameters.start, is_pure);
         let personality = (llvm::has_personality(handle) != 0).then(|| llvm::name(llvm::personality(handle)));
         let builtin = (llvm::intrinsic_id(handle) != 0).then(|| operation::builtin(&self.ir[symbol].name));
         self.ir.functions.push(Function {
@@ -96,9 +93,9 @@ impl Lowering {
             returned,
             entry,
             declared,
-            // A call marked `builtin` may do what the library does instead of what a `nobuiltin` body says.
-            exact: editable && self.is_exact(handle) && !declared.has(FunctionFlags::NOBUILTIN),
-            editable,
+            exact: self.is_exact(handle) && !forbidden.contains(Change::RELIANCE),
+            editable: !forbidden.contains(Change::BODY),
+            forbidden,
             free_signature: false,
             variadic: llvm::is_variadic(ty) != 0,
             asynchronous_unwind: personality
@@ -106,21 +103,19 @@ impl Lowering {
             intrinsic: builtin.map(operation::Builtin::as_call),
             allocator: self.attributes.allocator(handle),
             signature: self.types.signature(ty, llvm::calling_convention(handle)),
-            parameters: Span::new(returned.index() as usize + 1, self.ir.values.len()),
+            parameters,
             blocks: Span::default(),
         });
         self.builtins.push(builtin);
         self.handles.functions.push(handle);
     }
 
-    fn has_free_signature(&self, function: Func, handle: llvm::Value) -> bool {
+    fn has_free_signature(&self, function: Func) -> bool {
         let (ir, head) = (&self.ir, &self.ir[function]);
         head.exact
             && !ir[head.symbol].exposed
             && !head.variadic
             && head.allocator.is_none()
-            && ORDINARY_CONVENTIONS.contains(&llvm::calling_convention(handle))
-            && !head.parameters().any(|parameter| ir.declared(parameter).has(ValueFlags::IN_ARGUMENT_MEMORY))
             // The C API makes functions in this address space only.
             && ir[ir[head.symbol].address].ty == Type::Pointer(types::address_space(self.module, b'P'))
     }
@@ -153,7 +148,7 @@ impl Lowering {
     /// Whether the symbol is used other than as an instruction's operand, directly or with a constant offset.
     fn has_hidden_use(&mut self, symbol: llvm::Value) -> bool {
         llvm::users(symbol).any(|user| match llvm::value_kind(user) {
-            value_kind::INSTRUCTION => false,
+            _ if llvm::is_instruction(user) => false,
             value_kind::CONSTANT_EXPR if llvm::const_opcode(user) == opcode::GET_ELEMENT_PTR => {
                 let lowered = self.value(user);
                 !matches!(self.ir.constant(lowered), Some(Constant::Address(..)))
