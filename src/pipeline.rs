@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use ascribe_analyses::{AbstractAttribute, AttributeInfo, CONTROL_REWRITES, Facts, Options, rewrite_control_flow};
-use ascribe_framework::{Budget, Database, LatticeRelation, Program, Settings, Strategy, strategy};
+use ascribe_framework::{Budget, Database, LatticeRelation, Program, Relation, Settings, Strategy, Widening, strategy};
 use ascribe_ir::{Ir, Module, Proposal};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -14,6 +14,8 @@ use crate::{Analysis, Error, Statistics};
 
 /// More threads than this find too little to do side by side.
 const USEFUL_THREADS: usize = 4;
+/// The second round reaches a loop that the first has bounded the start of.
+const DEEP_NARROWING: u8 = 2;
 
 /// A set of attributes, rewrites and strategies, and how to run them. One value can serve many modules and threads.
 #[derive(Clone)]
@@ -25,6 +27,10 @@ pub struct Ascribe {
     /// Those that [`only`](Self::only) names, which run even if they are deep.
     asked_for: Vec<&'static str>,
     options: Options,
+    /// The user's own given values and input relations.
+    inputs: Database,
+    /// Rounds of narrowing, if the user has chosen.
+    narrowing: Option<u8>,
     pub(crate) settings: Settings,
     pub(crate) counts_facts: bool,
 }
@@ -57,6 +63,8 @@ impl Ascribe {
             skipped: Vec::new(),
             asked_for: Vec::new(),
             options: Options::default(),
+            inputs: Database::default(),
+            narrowing: None,
             settings,
             counts_facts: false,
         }
@@ -77,6 +85,20 @@ impl Ascribe {
         self
     }
 
+    /// Sets the value that `given name: T;` names in your rules.
+    #[must_use]
+    pub fn provide<T: Send + Sync + 'static>(mut self, value: impl Into<Arc<T>>) -> Self {
+        self.inputs.provide::<T>(value);
+        self
+    }
+
+    /// Sets the rows of an input relation of your own.
+    #[must_use]
+    pub fn insert<R: Relation>(mut self, rows: Vec<R::Row>) -> Self {
+        self.inputs.insert::<R>(rows);
+        self
+    }
+
     /// Switches off every attribute and rewrite but these.
     pub fn only(mut self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self, Error> {
         let kept = names.into_iter().map(|name| self.resolve(name.as_ref())).collect::<Result<Vec<_>, _>>()?;
@@ -85,7 +107,8 @@ impl Ascribe {
         Ok(self)
     }
 
-    /// Switches off these attributes and rewrites. To the others, their cells are then what the IR states.
+    /// Switches off these attributes and rewrites. To the others, their cells are then what the IR states,
+    /// with what follows from that alone.
     pub fn skip(mut self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self, Error> {
         for name in names {
             self.skipped.push(self.resolve(name.as_ref())?);
@@ -137,6 +160,20 @@ impl Ascribe {
         self
     }
 
+    /// Chooses how cells on cycles are widened. Only the default gives the same result under every strategy.
+    #[must_use]
+    pub fn widening(mut self, widening: Widening) -> Self {
+        self.settings.widening = widening;
+        self
+    }
+
+    /// Sets how often widened cells are narrowed: by default never, and twice if [`deep`](Self::deep).
+    #[must_use]
+    pub fn narrowing(mut self, rounds: u8) -> Self {
+        self.narrowing = Some(rounds);
+        self
+    }
+
     /// Sets when a solve stops early, with a sound result.
     #[must_use]
     pub fn budget(mut self, budget: Budget) -> Self {
@@ -170,7 +207,7 @@ impl Ascribe {
             let ir = module.lower();
             (Arc::clone(&ir), self.database(&ir))
         });
-        let (pool, mut settings) = (self.pool()?, self.settings.clone());
+        let (pool, mut settings) = (self.pool()?, self.solve_settings());
         settings.threads = 0;
         let solve = || self.program().solve(&database, &settings);
         let solved = statistics.time("fixpoint", || pool.as_ref().map_or_else(solve, |pool| pool.install(solve)));
@@ -189,7 +226,7 @@ impl Ascribe {
 
     /// Finds one cell's value by solving only what it depends on. `ir` comes from [`Module::lower`].
     pub fn query<L: LatticeRelation>(&self, ir: &Arc<Ir>, key: impl Into<L::Key>) -> Result<L::Value, Error> {
-        let found = self.program().query::<L>(&self.database(ir), key, &self.settings);
+        let found = self.program().query::<L>(&self.database(ir), key, &self.solve_settings());
         found.map(|(value, _)| value).map_err(|cause| Error::Solve { cause: Box::new(cause), position: None })
     }
 
@@ -257,7 +294,14 @@ impl Ascribe {
     pub fn database(&self, ir: &Arc<Ir>) -> Database {
         let mut database = ascribe_ir::facts::database(ir);
         database.provide::<Options>(self.options.clone());
+        database.extend(&self.inputs);
         database
+    }
+
+    fn solve_settings(&self) -> Settings {
+        let mut settings = self.settings.clone();
+        settings.narrowing = self.narrowing.unwrap_or(if self.options.deep { DEEP_NARROWING } else { 0 });
+        settings
     }
 
     pub(crate) fn is_enabled(&self, name: &str) -> bool {

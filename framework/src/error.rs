@@ -15,18 +15,23 @@ pub struct CellName {
     pub key: AnyKey,
     /// Two blocks may give their lattices one name.
     pub(crate) id: TypeId,
+    /// In an error, the name behind a [`Handle`](crate::Handle).
+    pub(crate) label: Option<&'static str>,
 }
 
 impl CellName {
     /// The cell of `L` at a key.
     pub fn of<L: LatticeRelation>(key: impl Into<L::Key>) -> Self {
-        Self { lattice: L::NAME, key: AnyKey::new(key.into()), id: TypeId::of::<L>() }
+        Self { lattice: L::NAME, key: AnyKey::new(key.into()), id: TypeId::of::<L>(), label: None }
     }
 }
 
 impl fmt::Display for CellName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}[{:?}]", self.lattice, self.key)
+        match self.label {
+            Some(name) => write!(f, "{}[{name}]", self.lattice),
+            None => write!(f, "{}[{:?}]", self.lattice, self.key),
+        }
     }
 }
 
@@ -66,6 +71,14 @@ pub enum Error {
     #[error("not a fixpoint: rule {rule} gives {gives} for {cell}, which holds {holds}")]
     #[non_exhaustive]
     NotAFixpoint { rule: RuleName, cell: Box<CellName>, gives: Box<str>, holds: Box<str> },
+    /// The budget ran out in a rule for rows. Unlike a cell, a relation has no sound value to fall back to.
+    #[error("the budget ran out while rule {rule} was deriving `{relation}`")]
+    #[non_exhaustive]
+    Interrupted { rule: RuleName, relation: &'static str },
+    /// The members that `each` finds lead to new members without end.
+    #[error("rule {rule} still has new instances after {waves} waves; its keys or members have no bound")]
+    #[non_exhaustive]
+    EndlessWaves { rule: RuleName, waves: usize },
     /// The threads could not be started.
     #[error("cannot start threads: {0}")]
     Threads(String),

@@ -10,6 +10,12 @@ pub trait Key: Copy + Eq + Debug + Send + Sync + 'static {
 
     /// The inverse of [`index`](Self::index).
     fn from_index(index: u32) -> Self;
+
+    /// An empty list of names, for a [`Handle`](crate::Handle).
+    #[doc(hidden)]
+    fn new_names() -> Option<crate::names::AnyNames> {
+        None
+    }
 }
 
 impl Key for u32 {

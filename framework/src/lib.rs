@@ -30,10 +30,14 @@
 mod error;
 pub mod explain;
 #[allow(missing_docs, reason = "what only generated code calls is public but hidden")]
+mod field;
+#[allow(missing_docs, reason = "what only generated code calls is public but hidden")]
 mod ground;
 mod key;
 pub mod lattice;
 pub mod laws;
+#[allow(missing_docs, reason = "what only generated code calls is public but hidden")]
+mod names;
 #[allow(missing_docs, reason = "what only generated code calls is public but hidden")]
 mod plain;
 mod program;
@@ -47,12 +51,14 @@ pub mod statistics;
 pub mod strategy;
 
 pub use error::{CellName, Error, Evaluation};
+pub use field::Field;
 pub use key::{AnyKey, Key};
-pub use lattice::{Lattice, Widen};
+pub use lattice::{Lattice, Members, Widen};
+pub use names::{Handle, Name};
 pub use plain::{Database, Relation};
 pub use program::Program;
 pub use rule::{LatticeRelation, Rule, RuleName, RuleSet, Rules};
-pub use settings::{Budget, Cancel, Settings};
+pub use settings::{Budget, Cancel, Settings, Widening};
 pub use solution::{Cells, Solution};
 pub use strategy::Strategy;
 
@@ -65,9 +71,13 @@ macro_rules! rules {
 /// What the expansion of [`rules!`] calls. Not for direct use, and not covered by the compatibility promise.
 #[doc(hidden)]
 pub mod __runtime {
-    pub use ascribe_macros::rules;
+    pub use ascribe_macros::{fields, rules};
 
-    pub use crate::ground::{contribute, guard, key, read};
-    pub use crate::plain::{Batch, hash};
-    pub use crate::rule::{Role, Timing, derives, grounds, on_lattice, on_relation, rule, written_in};
+    pub use crate::field::{Column, NotPrintable};
+    pub use crate::ground::{EVERY_KEY, Each, contribute, guard, never_top, read, reduce, wave};
+    pub use crate::names::{Dense, KeyFor, NotDense, Probe};
+    pub use crate::plain::{Batch, Outcome, Untimed, hash, step};
+    pub use crate::rule::{
+        Role, Timing, derives, grounds, grounds_in_waves, on_lattice, on_relation, rule, written_in,
+    };
 }

@@ -3,20 +3,19 @@
 use std::any::TypeId;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::Instant;
 
 use hashbrown::{HashMap, HashSet};
 use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
 
 use crate::ground::Table;
-use crate::plain::{Shared, derive};
+use crate::plain::{Derived, derive};
 use crate::rule::{Node, Rule};
 use crate::schedule::{Stage, schedule};
 use crate::solve::{Solved, solve_stage};
 use crate::statistics::StageStatistics;
 use crate::strategy::Demand;
-use crate::{Database, Error, Key, LatticeRelation, RuleSet, Rules, Settings, Solution};
+use crate::{Database, Error, Handle, Key, LatticeRelation, Name, RuleSet, Rules, Settings, Solution, Widening};
 
 /// Blocks of rules that are solved together.
 ///
@@ -35,7 +34,7 @@ struct Block {
 }
 
 enum Finished {
-    Rows(Vec<Shared>, StageStatistics),
+    Rows(Box<Derived>),
     Cells(Box<Solved>),
 }
 
@@ -53,8 +52,8 @@ impl Program {
         self.blocks.push(Block { name, rules, skipped: false });
     }
 
-    /// Switches off the blocks with this name. To other rules, their cells then read as their known bounds. What
-    /// they include still runs if another block includes or reads it.
+    /// Switches off the blocks with this name. To other rules, their cells then read as those known bounds that
+    /// rest on no lattice. What they include still runs if another block includes or reads it.
     pub fn skip(&mut self, name: &str) {
         self.blocks.iter_mut().for_each(|block| block.skipped |= block.name == name);
     }
@@ -74,19 +73,35 @@ impl Program {
         settings: &Settings,
     ) -> Result<(L::Value, Vec<StageStatistics>), Error> {
         let (key, root) = (key.into(), Node::lattice::<L>());
-        let stages = schedule(&self.gather(Some(root)).0, &[root], database, true)?;
-        let settings = Settings { strategy: Arc::new(Demand), ..settings.clone() };
-        let solution = run(&stages, database, &settings, Some((root.id, key.index())))?;
+        let is_local = settings.narrowing == 0 && settings.widening == Widening::Rounding;
+        let stages = schedule(&self.gather(Some(root)).0, &[root], database, is_local)?;
+        let on_demand = Settings { strategy: Arc::new(Demand), ..settings.clone() };
+        let goal = is_local.then_some((root.id, key.index()));
+        let solution = run(&stages, database, if is_local { &on_demand } else { settings }, goal)?;
         Ok((solution.cells::<L>()[key].clone(), solution.statistics))
+    }
+
+    /// As [`query`](Self::query), for a lattice whose key is a tuple or another [`Name`]. It solves that lattice whole,
+    /// and only the stages that it depends on.
+    pub fn query_named<L: LatticeRelation<Key = Handle<T>>, T: Name>(
+        &self,
+        database: &Database,
+        name: &T,
+        settings: &Settings,
+    ) -> Result<(L::Value, Vec<StageStatistics>), Error> {
+        let root = Node::lattice::<L>();
+        let stages = schedule(&self.gather(Some(root)).0, &[root], database, false)?;
+        let solution = run(&stages, database, settings, None)?;
+        Ok((solution.cells::<L>().get(name).clone(), solution.statistics))
     }
 
     /// All rules, and the relations that have to be computed.
     fn gather(&self, asked: Option<Node>) -> (Vec<Rule>, Vec<Node>) {
         let mut blocks: Vec<_> = self.blocks.iter().map(|&block| (block, (block.rules.rules)())).collect();
         loop {
-            let (rules, mut roots) = select(&blocks);
+            let (mut rules, mut roots) = select(&blocks);
             roots.extend(asked);
-            let needed = with_all_that_they_read(roots, &rules);
+            let needed = with_all_that_they_read(roots.clone(), &rules);
             let running = blocks.iter().filter(|(block, _)| !block.skipped).flat_map(|(_, rules)| rules);
             let mut present: HashSet<_> = running.filter_map(|rule| rule.block).collect();
             present.extend(blocks.iter().map(|(block, _)| block.rules.id));
@@ -95,9 +110,23 @@ impl Program {
                 blocks.push((Block { name: "support", rules: home, skipped: false }, (home.rules)()));
             }
             if blocks.len() == count {
+                self.drop_deduced_bounds(&mut rules);
+                let needed = with_all_that_they_read(roots, &rules);
                 return (rules, needed);
             }
         }
+    }
+
+    /// A `known` rule that rests on a lattice is a deduction, and goes with its block.
+    fn drop_deduced_bounds(&self, rules: &mut Vec<Rule>) {
+        let is_skipped = |rule: &Rule| self.blocks.iter().any(|block| block.skipped && block.name == rule.owner);
+        let is_deduced = |rule: &Rule| {
+            let reads = rule.reads.iter().map(|read| read.on).collect();
+            with_all_that_they_read(reads, rules).iter().any(Node::is_lattice)
+        };
+        let goes: Vec<_> = rules.iter().map(|rule| rule.is_known() && is_skipped(rule) && is_deduced(rule)).collect();
+        let mut goes = goes.into_iter();
+        rules.retain(|_| goes.next() == Some(false));
     }
 }
 
@@ -167,13 +196,7 @@ fn run_stages(
                 steps_left.fetch_sub(solved.steps, Ordering::Relaxed);
                 return Ok(Finished::Cells(Box::new(solved)));
             }
-            let started = Instant::now();
-            let rows = derive(database, &stage.heads, &stage.rules);
-            let relations = stage.heads.iter().map(|head| head.name).collect();
-            Ok(Finished::Rows(
-                rows,
-                StageStatistics { relations, ground_time: started.elapsed(), ..Default::default() },
-            ))
+            Ok(Finished::Rows(Box::new(derive(database, stage, settings, steps_left.load(Ordering::Relaxed))?)))
         };
         // Stages that share a budget of steps run in turn, or the result would depend on their race.
         let finished: Vec<Result<_, Error>> = match settings.budget.max_steps {
@@ -183,9 +206,9 @@ fn run_stages(
         for (stage, finished) in group.iter().zip(finished) {
             let ids = stage.heads.iter().map(|head| head.id);
             let (statistics, system) = match finished? {
-                Finished::Rows(rows, statistics) => {
-                    solution.database.relations.extend(ids.zip(rows));
-                    (statistics, None)
+                Finished::Rows(derived) => {
+                    solution.database.relations.extend(ids.zip(derived.relations));
+                    (derived.statistics, None)
                 }
                 Finished::Cells(solved) => {
                     solution.database.tables.extend(ids.zip(solved.tables));

@@ -1,12 +1,13 @@
 //! Rules as data: what each one reads and writes, and the function that evaluates it.
 
-use std::any::TypeId;
+use std::any::{Any, TypeId};
 use std::fmt;
 
-use crate::ground::{Grounded, Grounder, NewStore, new_store};
+use crate::ground::{Grounded, Grounder, NewStore, Wave, new_store};
 use crate::key::KeyType;
-use crate::plain::{NewRows, Scope, new_rows};
-use crate::{Key, Lattice, Relation};
+use crate::names::AnyNames;
+use crate::plain::{RowType, Scope, Step};
+use crate::{Database, Field, Key, Lattice, Relation};
 
 /// A cell for each key. Only `lattice name(Key): Value;` in [`rules!`](crate::rules) implements this.
 #[diagnostic::on_unimplemented(
@@ -25,6 +26,12 @@ pub trait LatticeRelation: 'static {
     /// The block that declares it, which a program takes in when one of its rules mentions it.
     #[doc(hidden)]
     fn home() -> Option<RuleSet>;
+
+    /// The columns of a key that has several.
+    #[doc(hidden)]
+    fn fields(_name: &dyn Any) -> Option<Vec<Field<'_>>> {
+        None
+    }
 }
 
 /// A block of rules. Only [`rules!`](crate::rules) implements this.
@@ -81,6 +88,8 @@ pub struct Rule {
     /// The name under which the program holds it.
     pub(crate) owner: &'static str,
     pub(crate) reads: Vec<Dependency>,
+    /// Which of `reads` each number is of that the rule notes for explanations.
+    pub(crate) premises: &'static [usize],
     pub(crate) head: Node,
     pub(crate) action: Action,
 }
@@ -90,9 +99,27 @@ impl Rule {
         matches!(self.action, Action::Ground { role: Role::Widen, .. })
     }
 
-    /// Whether it stays when its block is skipped: bounds and plain relations hold whatever is deduced.
+    pub(crate) fn is_known(&self) -> bool {
+        matches!(self.action, Action::Ground { role: Role::Known, .. })
+    }
+
+    pub(crate) fn reduces(&self) -> bool {
+        matches!(self.action, Action::Ground { role: Role::Reduce, .. })
+    }
+
+    /// Whether it has to be grounded again as cells rise.
+    pub(crate) fn needs_waves(&self) -> bool {
+        matches!(self.action, Action::Waves(_)) || self.reduces()
+    }
+
+    /// Whether it may stay when its block is skipped: bounds and plain relations hold whatever is deduced.
     pub(crate) fn states_fact(&self) -> bool {
-        matches!(self.action, Action::Derive(_) | Action::Ground { role: Role::Known, .. })
+        matches!(self.action, Action::Derive(_)) || self.is_known()
+    }
+
+    /// The relations that its premises are of.
+    pub(crate) fn premise_nodes(&self) -> Vec<Node> {
+        self.premises.iter().map(|&read| self.reads[read].on).collect()
     }
 }
 
@@ -101,11 +128,13 @@ pub enum Role {
     Deduce,
     Known,
     Widen,
+    Reduce,
 }
 
 #[derive(Clone, Copy)]
 pub enum Action {
-    Derive(for<'a> fn(&mut Scope<'a>)),
+    Derive(for<'a> fn(&'a Scope<'a>) -> Step<'a>),
+    Waves(for<'a> fn(&'a Database) -> Wave<'a>),
     Ground { role: Role, ground: fn(&Grounder<'_>) -> Grounded },
 }
 
@@ -120,22 +149,45 @@ pub struct Node {
 
 #[derive(Clone, Copy)]
 pub(crate) enum Storage {
-    Rows(NewRows),
-    Cells { new: NewStore, key: KeyType },
+    Rows(RowType),
+    Cells(CellType),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct CellType {
+    pub new_store: NewStore,
+    pub new_names: fn() -> Option<AnyNames>,
+    pub fields: fn(&dyn Any) -> Option<Vec<Field<'_>>>,
+    pub key: KeyType,
 }
 
 impl Node {
     pub(crate) fn lattice<L: LatticeRelation>() -> Self {
-        let storage = Storage::Cells { new: new_store::<L::Value>, key: KeyType::of::<L::Key>() };
+        let storage = Storage::Cells(CellType {
+            new_store: new_store::<L::Value>,
+            new_names: L::Key::new_names,
+            fields: L::fields,
+            key: KeyType::of::<L::Key>(),
+        });
         Self { id: TypeId::of::<L>(), name: L::NAME, home: L::home, storage }
     }
 
-    fn relation<R: Relation>() -> Self {
-        Self { id: TypeId::of::<R>(), name: R::NAME, home: R::home, storage: Storage::Rows(new_rows::<R>) }
+    pub(crate) fn relation<R: Relation>() -> Self {
+        Self { id: TypeId::of::<R>(), name: R::NAME, home: R::home, storage: Storage::Rows(RowType::of::<R>()) }
     }
 
     pub(crate) fn is_lattice(&self) -> bool {
-        matches!(self.storage, Storage::Cells { .. })
+        matches!(self.storage, Storage::Cells(_))
+    }
+
+    pub(crate) fn cell_type(&self) -> CellType {
+        let Storage::Cells(cells) = self.storage else { unreachable!("only lattices have cells") };
+        cells
+    }
+
+    pub(crate) fn row_type(&self) -> RowType {
+        let Storage::Rows(rows) = self.storage else { unreachable!("only plain relations have rows") };
+        rows
     }
 }
 
@@ -164,7 +216,7 @@ pub fn on_relation<R: Relation>(timing: Timing) -> Dependency {
     Dependency { on: Node::relation::<R>(), timing }
 }
 
-pub fn derives<R: Relation>(derive: for<'a> fn(&mut Scope<'a>)) -> (Node, Action) {
+pub fn derives<R: Relation>(derive: for<'a> fn(&'a Scope<'a>) -> Step<'a>) -> (Node, Action) {
     (Node::relation::<R>(), Action::Derive(derive))
 }
 
@@ -172,8 +224,19 @@ pub fn grounds<L: LatticeRelation>(role: Role, ground: fn(&Grounder<'_>) -> Grou
     (Node::lattice::<L>(), Action::Ground { role, ground })
 }
 
-pub fn rule(text: &'static str, file: &'static str, line: u32, reads: Vec<Dependency>, does: (Node, Action)) -> Rule {
-    Rule { name: RuleName { text, file, line }, block: None, owner: "", reads, head: does.0, action: does.1 }
+pub fn grounds_in_waves<L: LatticeRelation>(start: for<'a> fn(&'a Database) -> Wave<'a>) -> (Node, Action) {
+    (Node::lattice::<L>(), Action::Waves(start))
+}
+
+pub fn rule(
+    text: &'static str,
+    file: &'static str,
+    line: u32,
+    reads: Vec<Dependency>,
+    premises: &'static [usize],
+    (head, action): (Node, Action),
+) -> Rule {
+    Rule { name: RuleName { text, file, line }, block: None, owner: "", reads, premises, head, action }
 }
 
 pub fn written_in<R: Rules>(mut rules: Vec<Rule>) -> Vec<Rule> {

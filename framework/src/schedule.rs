@@ -19,6 +19,17 @@ pub(crate) struct Stage {
     pub level: usize,
 }
 
+impl Stage {
+    pub fn has_head(&self, id: TypeId) -> bool {
+        self.heads.iter().any(|head| head.id == id)
+    }
+
+    /// The name under which the program holds a relation's first rule.
+    pub fn owner(&self, id: TypeId) -> &'static str {
+        self.rules.iter().find(|rule| rule.head.id == id).map_or("", |rule| rule.owner)
+    }
+}
+
 /// Edges lead from a relation to those that its rules read.
 struct Dependencies<'a> {
     graph: DiGraph<Node, Timing>,
@@ -147,6 +158,10 @@ pub(crate) fn schedule(rules: &[Rule], roots: &[Node], database: &Database, merg
 fn merge_into_root(dependencies: &Dependencies<'_>, components: &mut Vec<Vec<NodeIndex>>, before: &HashSet<NodeIndex>) {
     let graph = &dependencies.graph;
     let mut finished = before.clone();
+    // What such a stage depends on shows only as it is solved.
+    for node in graph.node_indices().filter(|&node| dependencies.rules_of(node).any(Rule::needs_waves)) {
+        finished.extend(dependencies.needs(node));
+    }
     for edge in graph.raw_edges() {
         // Which cells are widened depends on which instances exist, and that on which guards are finished.
         let widens = dependencies.rules_of(edge.source()).any(Rule::widens);

@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use crate::strategy::{Strategy, Worklist};
 
-/// The choices for one solve. Without a budget, none of them changes the fixpoint.
+/// The choices for one solve. Only the budget, the widening and the narrowing change the result.
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct Settings {
@@ -22,6 +22,25 @@ pub struct Settings {
     pub check: bool,
     /// Whether to keep the rule instances, which [explanations](crate::explain) need.
     pub explain: bool,
+    /// What a `widen` rule does to its cells.
+    pub widening: Widening,
+    /// How often, at most, a stage is solved again with each widened cell held below what its rules gave it last time.
+    pub narrowing: u8,
+}
+
+/// How the cells that `widen` rules name are kept from climbing for ever.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Widening {
+    /// Every value is [rounded up](crate::Widen::round_up). All strategies give the same result.
+    #[default]
+    Rounding,
+    /// A cell takes its first values as they are. Each later one is [extrapolated](crate::Widen::extrapolate) from the
+    /// one before, so the result depends on the strategy.
+    Classic {
+        /// How many rises, after the first, are exact.
+        delay: u8,
+    },
 }
 
 impl fmt::Debug for Settings {
@@ -43,12 +62,17 @@ impl Default for Settings {
             budget: Budget::default(),
             check: false,
             explain: false,
+            widening: Widening::default(),
+            narrowing: 0,
         }
     }
 }
 
 /// Limits on a solve. When one is reached, each unsettled cell and all that depend on it fall back to their known
-/// bounds, so the result stays sound. Grounding and that fallback are not interrupted; both are linear.
+/// bounds, so the result stays sound. A stage that is solved in waves falls back as a whole.
+///
+/// Plain relations have nothing to fall back to. Their stages run on while their work is linear in the database, and
+/// beyond that end the solve with [`Error::Interrupted`](crate::Error::Interrupted). Grounding is not interrupted.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Budget {

@@ -10,9 +10,10 @@ use std::sync::Arc;
 use crate::explain::Explainer;
 use crate::ground::Table;
 use crate::lattice::State;
+use crate::names::Names;
 use crate::rule::Node;
 use crate::statistics::StageStatistics;
-use crate::{Database, Key, Lattice, LatticeRelation, Relation};
+use crate::{Database, Handle, Key, Lattice, LatticeRelation, Name, Relation};
 
 /// The least fixpoint of a program, or a sound approximation of it if the budget ran out.
 pub struct Solution {
@@ -74,7 +75,11 @@ impl Solution {
     pub fn is_below(&self, other: &Self) -> bool {
         other.database.tables.iter().all(|(id, theirs)| {
             let ours = self.database.tables.get(id);
-            theirs.facts().all(|(key, value)| ours.is_some_and(|ours| ours.cell(key).below(value)))
+            let here = |ours: &Table, key| match (&ours.names, &theirs.names) {
+                (Some(ours), Some(theirs)) => ours.translate(theirs, key),
+                _ => key,
+            };
+            theirs.facts().all(|(key, value)| ours.is_some_and(|ours| ours.cell(here(ours, key)).below(value)))
         })
     }
 
@@ -102,11 +107,32 @@ impl<L: LatticeRelation> Cells<L> {
         state
     }
 
-    /// The cells that are not top, by rising key.
+    /// The cells that are not top, by rising key. Under `cover name[..]`, only those that a rule mentions.
     pub fn iter(&self) -> impl Iterator<Item = (L::Key, &L::Value)> {
         let values = &self.table.store.typed::<L::Value>().values;
         let cells = self.table.layout.cells.iter().map(|(key, slot)| (Key::from_index(key), &values[slot as usize]));
         cells.filter(|(_, value)| !value.is_top())
+    }
+}
+
+impl<L: LatticeRelation<Key = Handle<T>>, T: Name> Cells<L> {
+    /// The key that a name has in this solve.
+    pub fn handle(&self, name: &T) -> Handle<T> {
+        Handle::from_index(self.names().find(name))
+    }
+
+    /// The cell of a name.
+    pub fn get(&self, name: &T) -> &L::Value {
+        &self[self.handle(name)]
+    }
+
+    /// As [`iter`](Self::iter), with the names of the keys.
+    pub fn entries(&self) -> impl Iterator<Item = (T, &L::Value)> {
+        self.iter().filter_map(|(key, value)| Some((self.names().name(key.index())?, value)))
+    }
+
+    fn names(&self) -> &Names<T> {
+        self.table.names.as_ref().expect("a lattice with handles has names").typed()
     }
 }
 

@@ -20,6 +20,42 @@ pub struct StageStatistics {
     pub rules: Vec<RuleStatistics>,
     /// The convergence curve, from the strategy's start.
     pub progress: Vec<Sample>,
+    /// How often rules were grounded again on what had risen; zero without `each` or `reduce`.
+    pub waves: usize,
+    /// How many cells came to share a value with another, for lying on a cycle of copies.
+    pub collapsed: usize,
+    /// Its plain relations; none for a stage of lattices.
+    pub derived: Vec<RelationStatistics>,
+    /// The rules that derive them.
+    pub derivations: Vec<DerivationStatistics>,
+}
+
+/// One plain relation that rules derive.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct RelationStatistics {
+    /// The relation.
+    pub name: &'static str,
+    /// The name under which the program holds its first rule.
+    pub owner: &'static str,
+    /// How many rows it has.
+    pub rows: usize,
+    /// The size of their array.
+    pub bytes: usize,
+}
+
+/// One rule with a plain head.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct DerivationStatistics {
+    /// The rule.
+    pub name: RuleName,
+    /// The name under which the program holds it.
+    pub owner: &'static str,
+    /// The rows that it was the first to give.
+    pub rows: usize,
+    /// The time that it took.
+    pub time: Duration,
 }
 
 /// One lattice relation in one stage.

@@ -74,7 +74,7 @@ impl Mentions {
                 _ if !self.seen.insert(value) => {}
                 value_kind::FUNCTION | value_kind::GLOBAL_VARIABLE => _ = self.symbols.insert(value),
                 value_kind::METADATA => match llvm::metadata_kind(llvm::value_as_metadata(value)) {
-                    metadata_kind::TUPLE => pending.extend(llvm::operands(value)),
+                    metadata_kind::TUPLE | metadata_kind::CONSTANT => pending.extend(llvm::operands(value)),
                     metadata_kind::STRING => self.in_text(&llvm::bytes(|len| llvm::metadata_text(value, len))),
                     _ => {}
                 },

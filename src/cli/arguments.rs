@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use ascribe_analyses::Options;
-use ascribe_framework::Budget;
+use ascribe_framework::{Budget, Widening};
 use clap::{ArgAction, Args, Parser, Subcommand, ValueEnum, value_parser};
 use serde::{Deserialize, Serialize};
 
@@ -156,6 +156,12 @@ pub(super) struct Shared {
     /// Stop after this many rule firings, with a sound but weaker result
     #[arg(long, value_name = "N")]
     pub max_steps: Option<u64>,
+    /// Widen as the textbook does, after this many exact steps; the result then depends on the strategy
+    #[arg(long, value_name = "DELAY")]
+    pub classic_widening: Option<u8>,
+    /// How often to narrow what was widened [default: 0, or 2 with --deep]
+    #[arg(long, value_name = "ROUNDS")]
+    pub narrowing: Option<u8>,
     /// Assume that only `main` is called from outside, and make the rest internal
     #[arg(long)]
     pub whole_program: bool,
@@ -193,6 +199,12 @@ impl Shared {
             let mut budget = Budget::default();
             budget.max_steps = self.max_steps;
             ascribe = ascribe.budget(budget);
+        }
+        if let Some(delay) = self.classic_widening {
+            ascribe = ascribe.widening(Widening::Classic { delay });
+        }
+        if let Some(rounds) = self.narrowing {
+            ascribe = ascribe.narrowing(rounds);
         }
         if self.deep {
             ascribe = ascribe.deep(true);

@@ -12,9 +12,15 @@ pub fn rule(block: &Block, rule: &Rule) -> Result<()> {
         Head::Cell { role, cell, .. } => {
             is_lattice(block, cell)?;
             head_channel(block, *role, cell)?;
+            every_key(*role, cell)?;
             covered(block, *role, cell)?;
         }
     }
+    body(block, rule)?;
+    stratified(block, rule)
+}
+
+pub fn body(block: &Block, rule: &Rule) -> Result<()> {
     for clause in &rule.body {
         match clause {
             Clause::Row { relation, arguments, .. } => row(block, relation, arguments.len())?,
@@ -24,10 +30,26 @@ pub fn rule(block: &Block, rule: &Rule) -> Result<()> {
                     return Err(Error::new(channel.span(), "`own` is the only channel that can be read alone"));
                 }
             }
+            Clause::Each { cell, .. } => {
+                is_lattice(block, cell)?;
+                if let Some(channel) = &cell.channel {
+                    return Err(Error::new(channel.span(), "`each` reads a whole cell, not one channel"));
+                }
+            }
             _ => {}
         }
     }
-    stratified(block, rule)
+    Ok(())
+}
+
+fn every_key(role: Role, cell: &Cell) -> Result<()> {
+    let message = match (role, cell.is_every()) {
+        (Role::Reduce, false) => "`reduce` applies to every cell: write `lattice[..]`",
+        (Role::Join | Role::Define | Role::Known, true) => "only `cover`, `widen` and `reduce` take `[..]`",
+        (Role::Cover, true) if cell.channel.is_some() => "only a lattice's own rules can cover `[..]`",
+        _ => return Ok(()),
+    };
+    Err(Error::new_spanned(&cell.key, message))
 }
 
 fn declaration<'a>(block: &'a Block, path: &Path) -> Option<&'a Declaration> {
@@ -57,8 +79,8 @@ fn is_lattice(block: &Block, cell: &Cell) -> Result<()> {
 fn head_channel(block: &Block, role: Role, cell: &Cell) -> Result<()> {
     let Some(channel) = &cell.channel else { return Ok(()) };
     let lattice = text(&cell.lattice);
-    if matches!(role, Role::Known | Role::Widen) {
-        Err(Error::new(channel.span(), "`known` and `widen` apply to a whole cell, not to one channel"))
+    if matches!(role, Role::Known | Role::Widen | Role::Reduce) {
+        Err(Error::new(channel.span(), "`known`, `widen` and `reduce` apply to a whole cell, not to one channel"))
     } else if block.channels.iter().any(|(path, name)| name == channel && text(path) == lattice) {
         Ok(())
     } else {
@@ -93,11 +115,12 @@ fn head_of(rule: &Rule) -> String {
 /// What a rule reads, and whether that has to be complete beforehand.
 fn dependencies(rule: &Rule) -> impl Iterator<Item = (&Path, bool)> {
     let derives = matches!(rule.head, Head::Row(..));
-    let fires = matches!(rule.head, Head::Cell { role: Role::Join | Role::Define, .. });
+    let fires = matches!(rule.head, Head::Cell { role: Role::Join | Role::Define | Role::Reduce, .. });
     rule.body.iter().filter_map(move |clause| match clause {
         Clause::Row { relation, negated, .. } => Some((relation, *negated || !derives)),
         Clause::Guard { cell, negated } => Some((&cell.lattice, *negated || !fires)),
         Clause::All { relation, .. } => Some((relation, true)),
+        Clause::Each { cell, .. } => Some((&cell.lattice, false)),
         Clause::Read { timing: Timing::Earlier, .. } => None,
         Clause::Read { cell, timing, .. } => Some((&cell.lattice, *timing == Timing::Frozen || !fires)),
         _ => None,

@@ -1,7 +1,9 @@
 //! Expands a block into its marker types and its list of rules.
 
-use proc_macro2::TokenStream;
-use quote::quote;
+use proc_macro2::{TokenStream, TokenTree};
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Index, Type};
 
 use crate::syntax::{Block, Declaration};
 use crate::{check, expand_rule};
@@ -17,6 +19,11 @@ pub fn block(block: &Block) -> TokenStream {
         let expanded = check::rule(block, rule).and_then(|()| expand_rule::rule(block, rule));
         expanded.unwrap_or_else(|error| error.to_compile_error())
     });
+    let stages = block
+        .stages
+        .iter()
+        .flat_map(|stage| expand_rule::stage(block, stage).unwrap_or_else(|error| vec![error.to_compile_error()]));
+    let rules = rules.chain(stages);
     quote! {
         #(#attributes)*
         #visibility struct #name #generics #fields;
@@ -41,8 +48,15 @@ fn declaration(block: &Block, declared: &Declaration) -> TokenStream {
         return syn::Error::new(name.span(), "a generic block cannot declare relations").to_compile_error();
     }
     let (kind, types) = match value {
-        Some(value) => (quote!(LatticeRelation), quote!(type Key = #(#columns)*; type Value = #value;)),
-        None => (quote!(Relation), quote!(type Row = (#(#columns,)*); const IS_BAG: bool = #is_bag;)),
+        Some(value) => {
+            let key = key(framework, columns);
+            (quote!(LatticeRelation), quote!(type Value = #value; #key))
+        }
+        None => {
+            let fields = fields(framework, &quote!(row), columns.len());
+            let fields = quote!(fn fields(row: &Self::Row) -> ::std::vec::Vec<#framework::Field<'_>> { #fields });
+            (quote!(Relation), quote!(type Row = (#(#columns,)*); const IS_BAG: bool = #is_bag; #fields))
+        }
     };
     quote! {
         #(#attributes)*
@@ -58,4 +72,33 @@ fn declaration(block: &Block, declared: &Declaration) -> TokenStream {
             }
         }
     }
+}
+
+/// A single column that implements `Key` is its own number. Any other key is interned.
+fn key(framework: &TokenTree, columns: &[Type]) -> TokenStream {
+    let runtime = quote!(#framework::__runtime);
+    if let [only] = columns {
+        let is_dense =
+            quote!({ #[allow(unused_imports)] use #runtime::NotDense as _; #runtime::Probe::<#only>::IS_DENSE });
+        return quote_spanned!(only.span()=> type Key = <#runtime::Dense<#is_dense> as #runtime::KeyFor<#only>>::Key;);
+    }
+    let fields = fields(framework, &quote!(name), columns.len());
+    quote! {
+        type Key = #framework::Handle<(#(#columns,)*)>;
+
+        fn fields(name: &dyn ::core::any::Any) -> ::core::option::Option<::std::vec::Vec<#framework::Field<'_>>> {
+            name.downcast_ref::<(#(#columns,)*)>().map(|name| #fields)
+        }
+    }
+}
+
+/// The columns of a tuple, each printable if its type is.
+pub fn fields(framework: &TokenTree, tuple: &TokenStream, columns: usize) -> TokenStream {
+    let positions = (0..columns).map(Index::from);
+    quote!({
+        #[allow(unused_imports)]
+        use #framework::__runtime::NotPrintable as _;
+        let _ = #tuple;
+        ::std::vec![#(#framework::__runtime::Column(&#tuple.#positions).field()),*]
+    })
 }

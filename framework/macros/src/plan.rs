@@ -34,6 +34,12 @@ impl<'a> Plan<'a> {
         let fires = matches!(rule.head, Head::Cell { role: Role::Join | Role::Define, .. });
         let mut plan = Self::default();
         for clause in &rule.body {
+            if let Clause::Each { cell, .. } = clause
+                && !matches!(rule.head, Head::Cell { role: Role::Join, .. })
+            {
+                let help = "`each` belongs in a rule `lattice[key] = value`; elsewhere, read the set and use `for`";
+                return Err(Error::new_spanned(&cell.lattice, help));
+            }
             plan.add(block, clause, fires)?;
         }
         match &rule.head {
@@ -77,6 +83,11 @@ impl<'a> Plan<'a> {
                 false
             }
             Clause::All { .. } => false,
+            Clause::Each { cell, otherwise, .. } => {
+                self.require_grounded(block, &cell.key)?;
+                otherwise.iter().try_for_each(|members| self.require_grounded(block, members))?;
+                false
+            }
             Clause::If(value) | Clause::Let { value, .. } | Clause::For { values: value, .. } => {
                 self.require_bound(block, value)?;
                 self.first_varying(value).is_some()
@@ -106,7 +117,9 @@ impl<'a> Plan<'a> {
                 names
             }
             Clause::Read { variable, .. } | Clause::All { variable, .. } => vec![variable.clone()],
-            Clause::Let { pattern, .. } | Clause::For { pattern, .. } => bindings(pattern),
+            Clause::Let { pattern, .. } | Clause::For { pattern, .. } | Clause::Each { pattern, .. } => {
+                bindings(pattern)
+            }
             _ => Vec::new(),
         }
     }
@@ -142,13 +155,13 @@ impl<'a> Plan<'a> {
         let Some(name) = self.first_varying(value) else { return self.require_bound(block, value) };
         let message = format!(
             "`{name}` comes from a cell that is still being solved, so it cannot select a row or a cell; \
-             ground each candidate and test it with `if`, or read the cell as `frozen`"
+             take the members of a set with `each member in lattice[key]`, or read the cell as `frozen`"
         );
         Err(Error::new(name.span(), message))
     }
 }
 
-fn bindings(pattern: &Pat) -> Vec<Ident> {
+pub fn bindings(pattern: &Pat) -> Vec<Ident> {
     struct Names(Vec<Ident>);
     impl Visit<'_> for Names {
         fn visit_pat_ident(&mut self, binding: &syn::PatIdent) {

@@ -18,6 +18,18 @@ pub struct Block {
     pub channels: Vec<(Path, Ident)>,
     pub declarations: Vec<Declaration>,
     pub rules: Vec<Rule>,
+    pub stages: Vec<Stage>,
+}
+
+/// An `ascent!` program, with the rules that fill its inputs.
+pub struct Stage {
+    pub name: String,
+    pub span: Span,
+    pub program: Type,
+    /// Their heads name relations of the program.
+    pub inputs: Vec<Rule>,
+    /// A relation of the program, and the one of ours that takes its rows.
+    pub outputs: Vec<(Ident, Path)>,
 }
 
 pub struct Declaration {
@@ -51,12 +63,20 @@ pub enum Role {
     Cover,
     Known,
     Widen,
+    Reduce,
 }
 
 pub struct Cell {
     pub lattice: Path,
     pub channel: Option<Ident>,
     pub key: Expr,
+}
+
+impl Cell {
+    /// Whether it is `lattice[..]`.
+    pub fn is_every(&self) -> bool {
+        matches!(&self.key, Expr::Range(range) if range.start.is_none() && range.end.is_none())
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -71,6 +91,7 @@ pub enum Clause {
     Guard { cell: Cell, negated: bool },
     Read { variable: Ident, cell: Cell, timing: Timing },
     All { variable: Ident, relation: Path },
+    Each { pattern: Pat, cell: Cell, otherwise: Option<Box<Expr>> },
     If(Expr),
     Let { pattern: Pat, value: Expr, refutable: bool },
     For { pattern: Pat, values: Expr },
@@ -130,6 +151,7 @@ impl Parse for Block {
             channels: Vec::new(),
             declarations: Vec::new(),
             rules: Vec::new(),
+            stages: Vec::new(),
         };
         input.parse::<Token![;]>()?;
         while !input.is_empty() {
@@ -146,9 +168,11 @@ impl Block {
         let visibility = input.parse()?;
         if keyword(input, "lattice")? {
             let (name, columns): (Ident, _) = (input.parse()?, parenthesized(input)?);
-            if columns.len() != 1 || !input.peek(Token![:]) {
-                let help = "write `lattice name(Key): Value;`, with one key; for a second, make the value a `Map`";
-                return Err(Error::new(name.span(), help));
+            if columns.is_empty() || !input.peek(Token![:]) {
+                return Err(Error::new(
+                    name.span(),
+                    "write `lattice name(Key): Value;`; for a single cell, the key is `()`",
+                ));
             }
             input.parse::<Token![:]>()?;
             self.declarations.push(Declaration {
@@ -170,11 +194,35 @@ impl Block {
         } else if keyword(input, "channel")? {
             let (lattice, _, name): (_, Token![.], _) = (input.parse()?, input.parse()?, input.parse()?);
             self.channels.push((lattice, name));
+        } else if keyword(input, "stage")? {
+            self.stages.push(parse_stage(input, &attributes)?);
         } else {
             self.rules.push(parse_rule(input, &attributes)?);
         }
         Ok(())
     }
+}
+
+fn parse_stage(input: ParseStream, attributes: &[Attribute]) -> Result<Stage> {
+    let (span, program) = (input.span(), input.parse::<Type>()?);
+    let body;
+    syn::braced!(body in input);
+    let mut inputs = Vec::new();
+    while !body.is_empty() {
+        let attributes = body.call(Attribute::parse_outer)?;
+        inputs.push(parse_rule(&body, &attributes)?);
+        body.parse::<Token![;]>()?;
+    }
+    if !keyword(input, "gives")? {
+        return Err(input.error("name the results: `gives its_relation as ours, another as more`"));
+    }
+    let output = |input: ParseStream| {
+        let (theirs, _, ours): (_, Token![as], _) = (input.parse()?, input.parse()?, input.parse()?);
+        Ok((theirs, ours))
+    };
+    let outputs = Punctuated::<_, Token![,]>::parse_separated_nonempty_with(input, output)?.into_iter().collect();
+    let name = doc_summary(attributes).filter(|name| !name.is_empty()).unwrap_or_else(|| text(&program));
+    Ok(Stage { name, span, program, inputs, outputs })
 }
 
 /// The head is cut off first, since Rust would read `x <-- y` as a comparison.
@@ -240,7 +288,8 @@ fn doc_summary(attributes: &[Attribute]) -> Option<String> {
 impl Parse for Head {
     fn parse(input: ParseStream) -> Result<Self> {
         let mut role = Role::Join;
-        for (word, named) in [("cover", Role::Cover), ("known", Role::Known), ("widen", Role::Widen)] {
+        let words = [("cover", Role::Cover), ("known", Role::Known), ("widen", Role::Widen), ("reduce", Role::Reduce)];
+        for (word, named) in words {
             if role == Role::Join && keyword(input, word)? {
                 role = named;
             }
@@ -256,7 +305,7 @@ impl Parse for Head {
             let value = input.parse::<Option<Token![=]>>()?.map(|_| input.parse()).transpose()?;
             match (role, &value) {
                 (Role::Cover, Some(value)) => return Err(Error::new_spanned(value, "`cover` takes no value")),
-                (Role::Known | Role::Widen | Role::Define, None) => {
+                (Role::Known | Role::Widen | Role::Reduce | Role::Define, None) => {
                     return Err(Error::new(cell.lattice.span(), "this rule needs `= value` after its cell"));
                 }
                 _ => Self::Cell { role, cell, value },
@@ -280,12 +329,34 @@ fn parse_cell(lattice: Path, input: ParseStream) -> Result<Cell> {
     }
     let inner;
     syn::bracketed!(inner in input);
-    let key = inner.parse()?;
-    if inner.is_empty() { Ok(Cell { lattice, channel, key }) } else { Err(inner.error("a cell has one key")) }
+    let (span, parts) = (inner.span(), Punctuated::<Expr, Token![,]>::parse_separated_nonempty(&inner)?);
+    let key = if parts.len() == 1 { parts[0].clone() } else { syn::parse_quote_spanned!(span=> (#parts)) };
+    Ok(Cell { lattice, channel, key })
+}
+
+/// Whether `each pattern in` comes next. A relation may be called `each` too.
+fn at_each(input: ParseStream) -> bool {
+    let ahead = input.fork();
+    ahead.parse::<Ident>().is_ok_and(|word| word == "each")
+        && Pat::parse_multi(&ahead).is_ok()
+        && ahead.peek(Token![in])
+}
+
+fn parse_each(input: ParseStream) -> Result<Clause> {
+    let (_, pattern, _): (Ident, _, Token![in]) = (input.parse()?, Pat::parse_multi(input)?, input.parse()?);
+    if !at_cell(input) {
+        return Err(input.error("`each` takes the members of a cell, `lattice[key]`; for any other items, write `for`"));
+    }
+    let cell = parse_cell(input.parse()?, input)?;
+    let otherwise = input.parse::<Option<Token![else]>>()?.map(|_| input.parse()).transpose()?;
+    Ok(Clause::Each { pattern, cell, otherwise })
 }
 
 impl Parse for Clause {
     fn parse(input: ParseStream) -> Result<Self> {
+        if at_each(input) {
+            return parse_each(input);
+        }
         let refutable = input.parse::<Option<Token![if]>>()?.is_some();
         if input.parse::<Option<Token![let]>>()?.is_some() {
             let pattern = Pat::parse_multi(input)?;

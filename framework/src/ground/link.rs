@@ -6,10 +6,10 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::body::Column;
-use super::{Body, Grounded, Instances, Read, TOP, Table, Tables, Yield};
+use super::{Body, EVERY_KEY, Grounded, Instances, Read, TOP, Table, Tables, Yield};
 use crate::rule::{Node, Rule};
 use crate::solve::cells_on_cycles;
-use crate::{Database, RuleName};
+use crate::{Database, RuleName, Settings};
 
 const MEET: RuleName = RuleName { text: "Meet of the known bound and the channels", file: "", line: 0 };
 
@@ -25,9 +25,21 @@ pub(crate) struct Linked {
     pub len: usize,
     /// Until the graph takes them, one for each column of each instance. A head that its channel does not cover is the shared top.
     pub cells: Vec<u32>,
-    /// The keys behind `cells`, and for each column whether it reads the own channel, if kept for explanations.
-    pub keys: Option<(Vec<u32>, Vec<bool>)>,
+    pub kept: Option<Kept>,
+    /// Whether each instance gives what it reads, unchanged.
+    pub copies: bool,
     pub body: Box<dyn Body>,
+}
+
+/// What explanations need of a rule's instances.
+pub(crate) struct Kept {
+    /// The keys behind the cells.
+    pub keys: Vec<u32>,
+    /// For each column, whether it reads the own channel.
+    pub own: Vec<bool>,
+    pub premises: Vec<Node>,
+    /// For each instance, the row or the key of each premise.
+    pub numbers: Vec<u32>,
 }
 
 impl Linked {
@@ -40,24 +52,31 @@ impl Linked {
 pub(crate) struct Numbered {
     pub tables: Tables,
     pub rules: Vec<Linked>,
-    /// The first cell of each table that is solved.
-    pub bases: Vec<u32>,
-    /// By cell.
+    pub numbering: Numbering,
+    /// By cell. Empty for a stage that grows.
     pub ranks: Vec<u32>,
 }
 
+type Unlinked<'a> = (&'a Rule, Instances, Box<dyn Body>);
 type Widening = (Vec<u32>, Box<dyn Any + Send>);
 
 /// One lattice's share of the stage.
 struct Part<'a> {
     table: Table,
-    rules: Vec<(&'a Rule, Instances, Box<dyn Body>)>,
+    rules: Vec<Unlinked<'a>>,
     widenings: Vec<Widening>,
     meets: Vec<u32>,
     owner: &'static str,
 }
 
-pub(crate) fn link(database: &Database, heads: &[Node], grounded: Vec<(&Rule, Grounded)>, keep_keys: bool) -> Numbered {
+/// With `grows`, [`link_more`] can add instances later.
+pub(crate) fn link(
+    database: &Database,
+    heads: &[Node],
+    grounded: Vec<(&Rule, Grounded)>,
+    settings: &Settings,
+    grows: bool,
+) -> Numbered {
     let mut by_head: Vec<_> = heads.iter().map(|head| (*head, Vec::new())).collect();
     for (rule, grounded) in grounded {
         let position = heads.iter().position(|head| head.id == rule.head.id).expect("a rule is in its head's stage");
@@ -72,17 +91,22 @@ pub(crate) fn link(database: &Database, heads: &[Node], grounded: Vec<(&Rule, Gr
         widenings.push(part.widenings);
         meets.push((part.owner, part.meets));
     }
-    let mut numbering = Numbering { tables: Vec::new(), cells: 0 };
-    tables.solving.iter().for_each(|table| numbering.add(table));
-    let open_cells = numbering.cells;
+    for (table, rules) in tables.solving.iter_mut().zip(&widenings).filter(|_| grows) {
+        rules
+            .iter()
+            .flat_map(|(keys, _)| keys)
+            .filter(|&&key| key != EVERY_KEY)
+            .for_each(|&key| table.layout.claim(key));
+    }
+    claim(&mut tables, &rules, grows);
     for Read(id, _) in rules.iter().flat_map(|(_, instances, _)| &instances.sources) {
-        if numbering.find(*id).is_none() {
-            numbering.add(&database.tables[id]);
+        if !heads.iter().any(|head| head.id == *id) && !tables.finished.iter().any(|table| table.node.id == *id) {
             tables.finished.push(Arc::clone(&database.tables[id]));
         }
     }
+    let numbering = Numbering::new(&tables, grows);
 
-    let numbered = rules.into_par_iter().map(|rule| numbering.number(&tables, rule, keep_keys));
+    let numbered = rules.into_par_iter().map(|rule| numbering.number(&tables, rule));
     let mut linked: Vec<_> = numbered.collect();
     for ((table, (owner, mut cells)), (_, column)) in tables.solving.iter().zip(meets).zip(&numbering.tables) {
         cells.iter_mut().for_each(|cell| *cell += column.base);
@@ -95,40 +119,82 @@ pub(crate) fn link(database: &Database, heads: &[Node], grounded: Vec<(&Rule, Gr
             columns,
             guards: 0,
             cells,
-            keys: None,
+            kept: None,
+            copies: false,
             body,
         });
     }
     linked.retain(|rule| !rule.cells.is_empty());
-    let bases = numbering.tables[..heads.len()].iter().map(|(_, column)| column.base).collect();
-    let mut ranks = Vec::with_capacity(open_cells as usize);
-    tables.solving.iter().for_each(|table| ranks.extend(table.ranks(database)));
-    let mut numbered = Numbered { tables, rules: linked, bases, ranks };
-    widen(&mut numbered, widenings);
+    let mut ranks = Vec::with_capacity(numbering.open_cells as usize);
+    tables.solving.iter().filter(|_| !grows).for_each(|table| ranks.extend(table.ranks(database)));
+    let mut numbered = Numbered { tables, rules: linked, numbering, ranks };
+    widen(&mut numbered, widenings, settings, grows);
     numbered
+}
+
+/// Links a later wave, and installs its reductions. If the cells have outgrown their numbers, `numbering` is a new one
+/// and the old is returned too.
+pub(crate) fn link_more(
+    tables: &mut Tables,
+    numbering: &mut Numbering,
+    grounded: Vec<(&Rule, Grounded)>,
+) -> (Vec<Linked>, Option<Numbering>) {
+    let (mut rules, mut reductions) = (Vec::new(), Vec::new());
+    for (rule, Grounded(grounded)) in grounded {
+        match grounded {
+            Yield::Instances(instances, body) if !instances.keys.is_empty() => rules.push((rule, instances, body)),
+            Yield::Reduce(reduction) => reductions.push((rule.head.id, reduction)),
+            _ => {}
+        }
+    }
+    for table in &mut tables.solving {
+        let own: Vec<_> =
+            reductions.extract_if(.., |(id, _)| *id == table.node.id).map(|(_, reduction)| reduction).collect();
+        if !own.is_empty() {
+            table.store.set_reductions(own);
+        }
+    }
+    claim(tables, &rules, true);
+    let outgrown = (!numbering.fits(tables)).then(|| std::mem::replace(numbering, Numbering::new(tables, true)));
+    (rules.into_iter().map(|rule| numbering.number(tables, rule)).collect(), outgrown)
+}
+
+/// Gives slots to the keys that are covered only as one of all: to those that are written, and in a stage that grows
+/// to those that are read, which a later wave may write.
+fn claim(tables: &mut Tables, rules: &[Unlinked<'_>], grows: bool) {
+    for table in tables.solving.iter_mut().filter(|table| table.layout.covers_all) {
+        for (rule, Instances { sources, keys, .. }, _) in rules {
+            let columns = [rule.head.id].into_iter().chain(sources.iter().filter(|_| grows).map(|read| read.0));
+            for (column, _) in columns.enumerate().filter(|&(_, id)| id == table.node.id) {
+                keys.iter().skip(column).step_by(1 + sources.len()).for_each(|&key| table.layout.claim(key));
+            }
+        }
+        table.store.grow(table.layout.len());
+    }
 }
 
 fn lay_out<'a>(database: &Database, head: Node, grounded: Vec<(&'a Rule, Grounded)>) -> Part<'a> {
     let owner = grounded.first().map_or("", |(rule, _)| rule.owner);
     let mut part = Part { table: Table::new(head), rules: Vec::new(), widenings: Vec::new(), meets: Vec::new(), owner };
-    let Table { layout, store, known_by, earlier, .. } = &mut part.table;
+    let Table { layout, store, names, known_by, earlier, .. } = &mut part.table;
+    names.clone_from(&database.tables[&head.id].names);
     *earlier = database.tables.get(&head.id).filter(|table| table.stage.is_some()).cloned();
     for (key, value) in earlier.iter().flat_map(|table| table.facts()) {
         *layout.known.entry(key) = store.len();
         store.push(value);
     }
-    known_by.resize(store.len() as usize, None);
     for (rule, Grounded(grounded)) in grounded {
         match grounded {
             Yield::Cover(channel, keys) => layout.cover(channel, &keys),
-            Yield::Known(rows) => store.add_known(rows, &mut |key, free| {
-                let slot = layout.known.entry(key);
-                if *slot == TOP {
-                    *slot = free;
-                    known_by.push(Some(rule.name));
-                }
-                *slot
-            }),
+            Yield::Known(rows) => {
+                let lowered = store.add_known(rows, &mut |key, free| {
+                    let slot = layout.known.entry(key);
+                    *slot = if *slot == TOP { free } else { *slot };
+                    *slot
+                });
+                known_by.note(rule.name, &lowered, store.len());
+            }
+            Yield::Reduce(_) => unreachable!("reductions come with the waves"),
             Yield::Widen(keys, rounding) => part.widenings.push((keys, rounding)),
             Yield::Instances(mut instances, body) => {
                 layout.cover(instances.channel, &std::mem::take(&mut instances.covered));
@@ -136,32 +202,61 @@ fn lay_out<'a>(database: &Database, head: Node, grounded: Vec<(&'a Rule, Grounde
             }
         }
     }
+    let rest = layout.covers_all.then(|| store.len());
+    store.grow(store.len() + u32::from(layout.covers_all));
+    known_by.needed.resize(store.len() as usize, 0);
     part.meets = layout.allocate(store.len(), |slot| store.get(slot).at_bottom());
+    rest.into_iter().for_each(|bottom| layout.cover_the_rest(bottom));
     store.grow(layout.len());
     part
 }
 
-/// Numbers the cells of all tables in one sequence.
-struct Numbering {
+/// Numbers the cells of all tables in one sequence, those that are solved first.
+pub(crate) struct Numbering {
     tables: Vec<(TypeId, Column)>,
-    cells: u32,
+    open_tables: usize,
+    pub open_cells: u32,
 }
 
 impl Numbering {
-    fn add(&mut self, table: &Table) {
-        self.tables.push((table.node.id, Column { table: self.tables.len() as u32, base: self.cells }));
-        self.cells += table.store.len();
+    /// With `grows`, a table that can gain cells gets numbers to spare.
+    fn new(tables: &Tables, grows: bool) -> Self {
+        let (mut numbering, mut base) =
+            (Self { tables: Vec::new(), open_tables: tables.solving.len(), open_cells: 0 }, 0);
+        for number in 0..(tables.solving.len() + tables.finished.len()) as u32 {
+            let (table, is_open) = (tables.get(number), (number as usize) < tables.solving.len());
+            numbering.tables.push((table.node.id, Column { table: number, base }));
+            base += if grows && is_open && table.layout.covers_all { 2 * table.store.len() } else { table.store.len() };
+            numbering.open_cells = if is_open { base } else { numbering.open_cells };
+        }
+        numbering
+    }
+
+    fn fits(&self, tables: &Tables) -> bool {
+        let bases = self.bases();
+        let ends = bases[1..].iter().chain([&self.open_cells]);
+        tables.solving.iter().zip(&bases).zip(ends).all(|((table, base), end)| base + table.store.len() <= *end)
+    }
+
+    /// The first cell of each table that is solved.
+    pub fn bases(&self) -> Vec<u32> {
+        self.tables[..self.open_tables].iter().map(|(_, column)| column.base).collect()
+    }
+
+    pub fn base(&self, table: u32) -> u32 {
+        self.tables[table as usize].1.base
     }
 
     fn find(&self, lattice: TypeId) -> Option<Column> {
         self.tables.iter().find(|(id, _)| *id == lattice).map(|(_, column)| *column)
     }
 
-    fn number(&self, tables: &Tables, rule: (&Rule, Instances, Box<dyn Body>), keep_keys: bool) -> Linked {
-        let (rule, Instances { channel, sources, guards, keys: mut cells, .. }, body) = rule;
+    fn number(&self, tables: &Tables, rule: Unlinked<'_>) -> Linked {
+        let (rule, Instances { channel, sources, guards, keys: mut cells, premises, copies, .. }, body) = rule;
         let reads: Vec<_> = [Read(rule.head.id, false)].into_iter().chain(sources).collect();
         let columns: Vec<_> = reads.iter().map(|read| self.find(read.0).expect("numbered above")).collect();
-        let keys = keep_keys.then(|| (cells.clone(), reads.iter().map(|read| read.1).collect()));
+        let own = reads.iter().map(|read| read.1).collect();
+        let kept = premises.map(|numbers| Kept { keys: cells.clone(), own, premises: rule.premise_nodes(), numbers });
         for (position, (column, Read(_, own))) in columns.iter().zip(&reads).enumerate() {
             let layout = &tables.get(column.table).layout;
             let written = layout.channel(channel).filter(|_| position == 0).map(|at| &layout.channels[at].1);
@@ -177,30 +272,48 @@ impl Numbering {
             columns,
             guards,
             cells,
-            keys,
+            kept,
+            copies,
             body,
         }
     }
 }
 
-/// Installs the thresholds of those candidates that lie on a cycle.
-fn widen(Numbered { tables, rules, bases, ranks }: &mut Numbered, widenings: Vec<Vec<Widening>>) {
+/// Installs the thresholds of those candidates that lie on a cycle. In a stage that grows, any may come to.
+fn widen(numbered: &mut Numbered, widenings: Vec<Vec<Widening>>, settings: &Settings, grows: bool) {
+    let Numbered { tables, rules, numbering, .. } = numbered;
     if widenings.iter().all(Vec::is_empty) {
         return;
     }
-    let slots_of = |table: &Table, key| {
-        table.layout.channels.iter().map(|(_, slots)| slots.get(key)).collect::<smallvec::SmallVec<[_; 4]>>()
-    };
-    let candidates = widenings.iter().zip(&tables.solving).zip(&*bases).flat_map(|((rules, table), base)| {
-        rules.iter().flat_map(|(keys, _)| keys).flat_map(move |&key| slots_of(table, key)).map(move |slot| base + slot)
+    let bases = numbering.bases();
+    let roots = widenings.iter().zip(&tables.solving).zip(&bases).flat_map(|((rules, table), base)| {
+        rules.iter().flat_map(|(keys, _)| candidates(table, keys)).map(move |(slot, _)| base + slot)
     });
-    let on_cycle = cells_on_cycles(rules, ranks.len(), |table| !tables.get(table).store.finite_height(), candidates);
-    for ((rules, table), base) in widenings.into_iter().zip(&mut tables.solving).zip(&*bases) {
+    let can_climb = |table| !tables.get(table).store.finite_height();
+    let on_cycle = (!grows).then(|| cells_on_cycles(rules, numbering.open_cells as usize, can_climb, roots));
+    for ((rules, table), base) in widenings.into_iter().zip(&mut tables.solving).zip(bases) {
         for (keys, rounding) in rules {
-            let rows = keys.iter().enumerate();
-            let slots = rows.flat_map(|(row, &key)| slots_of(table, key).into_iter().map(move |slot| (slot, row)));
-            let widened: Vec<_> = slots.filter(|&(slot, _)| slot != TOP && on_cycle[(base + slot) as usize]).collect();
+            let mut widened = candidates(table, &keys);
+            widened.retain(|&(slot, _)| on_cycle.as_ref().is_none_or(|on_cycle| on_cycle[(base + slot) as usize]));
+            if grows && keys.first() == Some(&EVERY_KEY) {
+                table.store.widen_later(&*rounding);
+            }
             table.store.widen_at(rounding, &widened);
+            table.store.set_delay(if let crate::Widening::Classic { delay } = settings.widening {
+                Some(delay)
+            } else {
+                None
+            });
         }
     }
+}
+
+/// The slots of the channels at a `widen` rule's keys, each with its row.
+fn candidates(table: &Table, keys: &[u32]) -> Vec<(u32, usize)> {
+    let channels = table.layout.channels.iter().map(|(_, slots)| slots);
+    if keys.first() == Some(&EVERY_KEY) {
+        return channels.flat_map(|slots| slots.iter()).map(|(_, slot)| (slot, 0)).collect();
+    }
+    let slots = channels.flat_map(|slots| keys.iter().enumerate().map(|(row, &key)| (slots.get(key), row)));
+    slots.filter(|&(slot, _)| slot >= table.layout.first_solved).collect()
 }

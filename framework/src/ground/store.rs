@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::{Body, Rise, body};
 use crate::Lattice;
+use crate::lattice::update;
 
 /// A lattice value of any type.
 pub(crate) trait Value: Any + Debug + Send + Sync {
@@ -51,16 +52,30 @@ impl dyn Value {
     }
 }
 
-/// Widening with one cell's thresholds built in.
-pub(super) type Thresholds<V> = Arc<dyn Fn(&mut V) + Send + Sync>;
+/// Widening with one cell's thresholds built in: from the cell's last value, or else by rounding.
+pub(super) type Thresholds<V> = Arc<dyn Fn(&mut V, Option<&V>) + Send + Sync>;
 /// Makes the thresholds for one row of a `widen` rule.
 pub(super) type Rounding<V> = Box<dyn Fn(usize) -> Thresholds<V> + Send>;
+/// What one `reduce` rule does to a value.
+pub(super) type Reduction<V> = Box<dyn Fn(&mut V) + Send + Sync>;
 
 pub(crate) struct Values<V> {
     pub values: Vec<V>,
-    /// By slot, a position in `thresholds` counted from one. Empty if nothing is widened.
+    /// By slot, a position in `widenings` counted from one. Empty if nothing is widened.
     widened: Vec<u32>,
-    thresholds: Vec<Thresholds<V>>,
+    widenings: Vec<Widened<V>>,
+    /// What each cell that is added later is widened by.
+    for_later: Option<Thresholds<V>>,
+    /// Under classic widening, how many rises after the first are exact.
+    delay: Option<u8>,
+    reductions: Vec<Reduction<V>>,
+}
+
+struct Widened<V> {
+    thresholds: Thresholds<V>,
+    /// A bound that narrowing has proved.
+    cap: Option<V>,
+    rises: u32,
 }
 
 impl<V: Lattice> Values<V> {
@@ -71,20 +86,55 @@ impl<V: Lattice> Values<V> {
     }
 
     #[inline]
+    fn widening(&self, slot: u32) -> Option<usize> {
+        self.widened.get(slot as usize)?.checked_sub(1).map(|position| position as usize)
+    }
+
+    #[inline]
     fn widen(&self, slot: u32, value: &mut V) {
-        if let Some(&position @ 1..) = self.widened.get(slot as usize) {
-            self.thresholds[position as usize - 1](value);
+        if let Some(Widened { thresholds, cap, .. }) = self.widening(slot).map(|position| &self.widenings[position]) {
+            if self.delay.is_none() {
+                thresholds(value, None);
+            }
+            cap.iter().for_each(|cap| _ = value.meet(cap));
         }
     }
 
     #[inline]
     fn join(&mut self, slot: u32, value: &V) -> Rise {
-        let cell = &mut self.values[slot as usize];
-        match cell.join(value) {
+        let is_exact = self.delay.is_none() && self.reductions.is_empty();
+        let has_risen =
+            if is_exact { self.values[slot as usize].join(value) } else { self.join_and_adjust(slot, value) };
+        match has_risen {
             false => Rise::None,
-            true if cell.is_top() => Rise::ToTop,
+            true if self.values[slot as usize].is_top() => Rise::ToTop,
             true => Rise::Some,
         }
+    }
+
+    fn join_and_adjust(&mut self, slot: u32, value: &V) -> bool {
+        let mut next = self.values[slot as usize].clone();
+        if !next.join(value) {
+            return false;
+        }
+        if let Some((delay, position)) = self.delay.zip(self.widening(slot)) {
+            let Widened { thresholds, cap, rises } = &mut self.widenings[position];
+            *rises += 1;
+            if *rises > u32::from(delay) + 1 {
+                let exact = next.clone();
+                thresholds(&mut next, Some(&self.values[slot as usize]));
+                cap.iter().for_each(|cap| _ = next.meet(cap));
+                next.join(&exact);
+            }
+        }
+        self.reductions.iter().for_each(|reduce| reduce(&mut next));
+        update(&mut self.values[slot as usize], next)
+    }
+
+    fn install(&mut self, slot: u32, thresholds: Thresholds<V>) {
+        self.widened.resize(self.values.len(), 0);
+        self.widenings.push(Widened { thresholds, cap: None, rises: 0 });
+        self.widened[slot as usize] = self.widenings.len() as u32;
     }
 }
 
@@ -92,7 +142,8 @@ pub(crate) type NewStore = fn() -> Box<dyn Store>;
 
 /// A store that holds only the shared top.
 pub(crate) fn new_store<V: Lattice>() -> Box<dyn Store> {
-    Box::new(Values { values: vec![V::top()], widened: Vec::new(), thresholds: Vec::new() })
+    let (widened, widenings, reductions) = Default::default();
+    Box::new(Values { values: vec![V::top()], widened, widenings, for_later: None, delay: None, reductions })
 }
 
 /// [`Values`] of any type.
@@ -104,13 +155,28 @@ pub(crate) trait Store: Any + Send + Sync {
     fn meet_rule(&self) -> Box<dyn Body>;
 
     /// Meets a `known` rule's rows into the slots that `slot_of` gives for their keys, which may be the next free one.
-    fn add_known(&mut self, rows: Box<dyn Any + Send>, slot_of: &mut dyn FnMut(u32, u32) -> u32);
+    /// Returns the slots that it lowered, each with whether the rule alone now gives the bound.
+    fn add_known(&mut self, rows: Box<dyn Any + Send>, slot_of: &mut dyn FnMut(u32, u32) -> u32) -> Vec<(u32, bool)>;
     fn push(&mut self, value: &dyn Value);
     /// Adds cells at bottom.
     fn grow(&mut self, len: u32);
     /// Widens each slot by a row of a `widen` rule.
     fn widen_at(&mut self, rounding: Box<dyn Any + Send>, slots_and_rows: &[(u32, usize)]);
+    /// Widens the slots that are added later by the first row.
+    fn widen_later(&mut self, rounding: &dyn Any);
+    fn set_delay(&mut self, delay: Option<u8>);
+    fn is_widened(&self, slot: u32) -> bool;
     fn round_up(&self, slot: u32, value: &mut dyn Value);
+    /// Holds a widened slot at or below a value from now on; below bottom without one.
+    fn cap(&mut self, slot: u32, bound: Option<&dyn Value>);
+    /// Puts the slots from this one on back to bottom.
+    fn restart(&mut self, first: u32);
+    fn set_reductions(&mut self, reductions: Vec<Box<dyn Any + Send>>);
+    fn is_reduced(&self) -> bool;
+    /// Applies the reductions to a slot. Returns whether that changed it.
+    fn reduce(&mut self, slot: u32) -> bool;
+    /// Whether joining a value would leave a slot as it is.
+    fn absorbs(&self, slot: u32, value: &dyn Value) -> bool;
     /// Joins a value that has been rounded up.
     fn join_into(&mut self, slot: u32, value: &dyn Value) -> Rise;
     fn copy(&mut self, from: u32, to: u32);
@@ -149,14 +215,19 @@ impl<V: Lattice> Store for Values<V> {
         body::of_meet::<V>()
     }
 
-    fn add_known(&mut self, rows: Box<dyn Any + Send>, slot_of: &mut dyn FnMut(u32, u32) -> u32) {
+    fn add_known(&mut self, rows: Box<dyn Any + Send>, slot_of: &mut dyn FnMut(u32, u32) -> u32) -> Vec<(u32, bool)> {
+        let mut lowered = Vec::new();
         for (key, bound) in *rows.downcast::<Vec<(u32, V)>>().expect(OWN_TYPE) {
             let slot = slot_of(key, self.len());
             match self.values.get_mut(slot as usize) {
-                Some(earlier) => drop(earlier.meet(&bound)),
-                None => self.values.push(bound),
+                Some(earlier) => lowered.extend(earlier.meet(&bound).then(|| (slot, *earlier == bound))),
+                None => {
+                    self.values.push(bound);
+                    lowered.push((slot, true));
+                }
             }
         }
+        lowered
     }
 
     fn push(&mut self, value: &dyn Value) {
@@ -164,17 +235,62 @@ impl<V: Lattice> Store for Values<V> {
     }
 
     fn grow(&mut self, len: u32) {
-        self.values.reserve_exact(len as usize - self.values.len());
+        let old = self.len();
         self.values.resize_with(len as usize, V::bottom);
+        if let Some(thresholds) = self.for_later.clone() {
+            (old..len).for_each(|slot| self.install(slot, Arc::clone(&thresholds)));
+        }
     }
 
     fn widen_at(&mut self, rounding: Box<dyn Any + Send>, slots_and_rows: &[(u32, usize)]) {
         let rounding = rounding.downcast::<Rounding<V>>().expect(OWN_TYPE);
-        self.widened.resize(self.values.len(), 0);
-        for &(slot, row) in slots_and_rows {
-            self.thresholds.push(rounding(row));
-            self.widened[slot as usize] = self.thresholds.len() as u32;
-        }
+        slots_and_rows.iter().for_each(|&(slot, row)| self.install(slot, rounding(row)));
+    }
+
+    fn widen_later(&mut self, rounding: &dyn Any) {
+        self.for_later = Some(rounding.downcast_ref::<Rounding<V>>().expect(OWN_TYPE)(0));
+    }
+
+    fn set_delay(&mut self, delay: Option<u8>) {
+        self.delay = delay;
+    }
+
+    fn is_widened(&self, slot: u32) -> bool {
+        self.widening(slot).is_some()
+    }
+
+    fn cap(&mut self, slot: u32, bound: Option<&dyn Value>) {
+        let position = self.widening(slot).expect("only a widened cell is narrowed");
+        let bound = bound.map_or_else(V::bottom, |bound| bound.typed::<V>().clone());
+        self.widenings[position].cap = Some(bound.met(&self.values[slot as usize]));
+    }
+
+    fn restart(&mut self, first: u32) {
+        self.values[first as usize..].fill(V::bottom());
+        self.widenings.iter_mut().for_each(|widened| widened.rises = 0);
+    }
+
+    fn set_reductions(&mut self, reductions: Vec<Box<dyn Any + Send>>) {
+        self.reductions = reductions.into_iter().map(|reduction| *reduction.downcast().expect(OWN_TYPE)).collect();
+    }
+
+    fn is_reduced(&self) -> bool {
+        !self.reductions.is_empty()
+    }
+
+    fn reduce(&mut self, slot: u32) -> bool {
+        let mut next = self.values[slot as usize].clone();
+        self.reductions.iter().for_each(|reduce| reduce(&mut next));
+        update(&mut self.values[slot as usize], next)
+    }
+
+    fn absorbs(&self, slot: u32, value: &dyn Value) -> bool {
+        let held = &self.values[slot as usize];
+        let reduced = |mut value: V| {
+            self.reductions.iter().for_each(|reduce| reduce(&mut value));
+            value
+        };
+        value.below(held) || self.is_reduced() && reduced(held.clone().joined(value.typed())) == reduced(held.clone())
     }
 
     fn round_up(&self, slot: u32, value: &mut dyn Value) {

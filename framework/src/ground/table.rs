@@ -3,15 +3,17 @@
 use std::sync::Arc;
 
 use super::{Layout, Store, Value};
-use crate::rule::{Node, Storage};
-use crate::{AnyKey, CellName, Database, Lattice, RuleName};
+use crate::names::AnyNames;
+use crate::rule::Node;
+use crate::{AnyKey, CellName, Database, Field, Lattice, RuleName};
 
 pub(crate) struct Table {
     pub node: Node,
     pub layout: Layout,
     pub store: Box<dyn Store>,
-    /// For each slot of a known bound, the last rule that gave it; `None` for the result of an earlier solve.
-    pub known_by: Vec<Option<RuleName>>,
+    /// What its keys stand for, unless they are dense ids.
+    pub names: Option<AnyNames>,
+    pub known_by: KnownBy,
     /// The table that this one solves again.
     pub earlier: Option<Arc<Table>>,
     /// The stage that solved it.
@@ -21,8 +23,8 @@ pub(crate) struct Table {
 impl Table {
     /// A table in which every cell is top.
     pub fn new(node: Node) -> Self {
-        let Storage::Cells { new, .. } = node.storage else { unreachable!("only lattices have cells") };
-        Self { node, layout: Layout::default(), store: new(), known_by: Vec::new(), earlier: None, stage: None }
+        let (store, names) = ((node.cell_type().new_store)(), (node.cell_type().new_names)());
+        Self { node, layout: Layout::default(), store, names, known_by: KnownBy::default(), earlier: None, stage: None }
     }
 
     pub fn typed<V: Lattice>(&self) -> Frozen<'_, V> {
@@ -42,13 +44,52 @@ impl Table {
     }
 
     pub fn name(&self, key: u32) -> CellName {
-        let Storage::Cells { key: of, .. } = self.node.storage else { unreachable!("only lattices have cells") };
-        CellName { lattice: self.node.name, key: AnyKey { index: key, of }, id: self.node.id }
+        let key = AnyKey { index: key, of: self.node.cell_type().key };
+        CellName { lattice: self.node.name, key, id: self.node.id, label: None }
+    }
+
+    /// Hands over the columns of a key. A dense id is one field, an [`AnyKey`].
+    pub fn with_fields<T>(&self, key: u32, take: impl FnOnce(&[Field<'_>]) -> T) -> T {
+        let Some(name) = self.names.as_ref().and_then(|names| names.name(key)) else {
+            let key = self.name(key).key;
+            return take(&[Field::new(&key, &key)]);
+        };
+        take(&(self.node.cell_type().fields)(&*name).unwrap_or_else(|| vec![Field::new(&*name, &name)]))
+    }
+
+    /// A key as it stands between square brackets.
+    pub fn key_text(&self, key: u32) -> String {
+        self.with_fields(key, |fields| fields.iter().map(|field| format!("{field:?}")).collect::<Vec<_>>().join(", "))
     }
 
     /// The cells that say something, by key.
     pub fn facts(&self) -> impl Iterator<Item = (u32, &dyn Value)> {
         self.layout.cells.iter().map(|(key, slot)| (key, self.store.get(slot))).filter(|(_, value)| !value.at_top())
+    }
+}
+
+/// Which `known` rules each bound comes from.
+#[derive(Default)]
+pub(crate) struct KnownBy {
+    rules: Vec<RuleName>,
+    /// By slot, a bit for each of `rules`; the last bit for all from there on. None for an earlier solve's result.
+    pub needed: Vec<u64>,
+}
+
+impl KnownBy {
+    /// Notes the slots that a rule has lowered, each with whether it alone gives the bound.
+    pub fn note(&mut self, rule: RuleName, lowered: &[(u32, bool)], slots: u32) {
+        let bit = 1 << self.rules.len().min(63);
+        self.rules.push(rule);
+        self.needed.resize(slots as usize, 0);
+        for &(slot, is_alone) in lowered {
+            self.needed[slot as usize] = if is_alone { bit } else { self.needed[slot as usize] | bit };
+        }
+    }
+
+    pub fn of(&self, slot: u32) -> impl Iterator<Item = RuleName> {
+        let bits = self.needed[slot as usize];
+        self.rules.iter().enumerate().filter(move |(number, _)| bits >> number.min(&63) & 1 == 1).map(|(_, &rule)| rule)
     }
 }
 

@@ -143,3 +143,11 @@ impl<T: Debug> Debug for BoundedSet<T> {
         if self.any { f.write_str("any") } else { f.debug_set().entries(&self.members).finish() }
     }
 }
+
+impl<T: Member> super::Members for BoundedSet<T> {
+    type Member = T;
+
+    fn members_beyond(&self, earlier: &Self) -> Option<Vec<T>> {
+        Some(self.members()?.iter().filter(|member| !earlier.contains(member)).cloned().collect())
+    }
+}

@@ -85,3 +85,14 @@ impl<T: Debug> Debug for Flat<T> {
         }
     }
 }
+
+impl<T: Clone + PartialEq> super::Members for Flat<T>
+where
+    Self: Lattice,
+{
+    type Member = T;
+
+    fn members_beyond(&self, earlier: &Self) -> Option<Vec<T>> {
+        (!self.is_top()).then(|| self.just().filter(|_| self != earlier).cloned().into_iter().collect())
+    }
+}

@@ -102,7 +102,34 @@ pub trait Widen: Lattice {
     /// Rounds up. This must be monotone, never lower `self`, change nothing when applied twice, and have only
     /// short ascending chains among the joins of its results.
     fn round_up(&mut self, thresholds: &Self::Thresholds);
+
+    /// Classic widening, which [`Widening::Classic`](crate::Widening::Classic) asks for. `self` is above `previous`,
+    /// the cell's last value. This must never lower `self`, and applied again and again must soon change nothing.
+    fn extrapolate(&mut self, previous: &Self, thresholds: &Self::Thresholds) {
+        let _ = previous;
+        self.round_up(thresholds);
+    }
 }
+
+/// A lattice of sets, whose members a rule can take with `each` while the set still rises.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a set",
+    label = "`each` needs a lattice that implements `Members`"
+)]
+pub trait Members: Lattice {
+    /// What it holds.
+    type Member: Clone;
+
+    /// The members that `earlier` lacks, or `None` if they cannot be listed, as of top.
+    fn members_beyond(&self, earlier: &Self) -> Option<Vec<Self::Member>>;
+}
+
+/// A lattice of sets that no join of listed members makes top, so that `each` needs no `else`.
+#[diagnostic::on_unimplemented(
+    message = "a `{Self}` can overflow, and then has no members to list",
+    label = "say what stands for them then: `each member in lattice[key] else members`"
+)]
+pub trait Unbounded: Members {}
 
 /// Stores `value` and returns whether it differs from what was there: the last line of many a `join`.
 pub fn update<T: PartialEq>(place: &mut T, value: T) -> bool {

@@ -59,3 +59,16 @@ impl<T: Debug> Debug for Powerset<T> {
         }
     }
 }
+
+impl<T: Clone + Ord> super::Members for Powerset<T>
+where
+    Self: Lattice,
+{
+    type Member = T;
+
+    fn members_beyond(&self, earlier: &Self) -> Option<Vec<T>> {
+        Some(self.members()?.iter().filter(|member| !earlier.contains(member)).cloned().collect())
+    }
+}
+
+impl<T: Clone + Ord> super::Unbounded for Powerset<T> where Self: Lattice {}

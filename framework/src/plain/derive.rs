@@ -1,194 +1,247 @@
-//! Derives plain relations, recursive ones included, by ascent's semi-naive evaluation.
-//!
-//! A rule that reaches a clause over a growing relation waits there, as a closure that holds its bindings. ascent
-//! joins the waiting rules with the rows, and each pair resumes once. So every join has two clauses, and one ascent
-//! program serves all rules.
+//! Derives plain relations, recursive ones included: the rules take turns until none adds a row.
 
 use std::any::{Any, TypeId};
-use std::cell::RefCell;
+use std::cell::{RefCell, RefMut};
 use std::hash::Hash;
-use std::marker::PhantomData;
-use std::rc::Rc;
 use std::sync::Arc;
+use std::time::Instant;
 
-use ascent::ascent_run;
 use hashbrown::HashSet;
 
-use super::index::{Column, Rows, Source};
-use super::{Database, Relation, Shared};
-use crate::rule::{Action, Node, Rule, Storage};
+use super::index::{Columns, Rows};
+use super::join::Join;
+use super::meter::{Interrupted, Meter};
+use super::{Database, Relation, Shared, Stored};
+use crate::rule::{Action, Rule};
+use crate::schedule::Stage;
+use crate::statistics::{DerivationStatistics, RelationStatistics, StageStatistics};
+use crate::{Error, Field, Settings};
 
-pub(crate) type NewRows = fn(Option<&Shared>, bool) -> Box<dyn Growing>;
-
-pub(crate) fn new_rows<R: Relation>(input: Option<&Shared>, is_recursive: bool) -> Box<dyn Growing> {
-    let seen = (is_recursive || !R::IS_BAG).then(HashSet::new);
-    let mut rows = GrowingRows::<R::Row> { rows: Vec::new(), seen, clauses: Vec::new(), offered: 0 };
-    let input = input.and_then(|input| input.downcast_ref::<Rows<R::Row>>());
-    input.into_iter().flat_map(Rows::all).for_each(|row| rows.insert(row.clone()));
-    Box::new(rows)
+/// What can be done with a relation whose type is not known.
+#[derive(Clone, Copy)]
+pub(crate) struct RowType {
+    new: fn(input: Option<&Shared>, is_recursive: bool, explain: bool) -> Box<dyn AnyGrowing>,
+    pub len: fn(&Shared) -> usize,
+    pub fields: fn(&Shared, u32) -> Vec<Field<'_>>,
+    row_size: usize,
 }
 
-/// Evaluates the rules of mutually recursive relations, and returns the rows of each.
-pub(crate) fn derive(database: &Database, heads: &[Node], rules: &[Rule]) -> Vec<Shared> {
-    let is_recursive =
-        rules.iter().flat_map(|rule| &rule.reads).any(|read| heads.iter().any(|head| head.id == read.on.id));
-    let growing = heads.iter().map(|head| match head.storage {
-        Storage::Rows(new) => (head.id, new(database.relations.get(&head.id), is_recursive)),
-        Storage::Cells { .. } => unreachable!("a stage holds one kind of relation"),
-    });
-    let mut scope = Scope { database, growing: growing.collect(), clauses: 0, waiting: Vec::new(), events: Vec::new() };
-    for rule in rules {
-        if let Action::Derive(derive) = rule.action {
-            derive(&mut scope);
+impl RowType {
+    pub fn of<R: Relation>() -> Self {
+        fn rows<R: Relation>(stored: &Shared) -> &[R::Row] {
+            stored.downcast_ref::<Rows<R::Row>>().expect(OWN_TYPE).all()
+        }
+        Self {
+            new: |input, is_recursive, explain| {
+                let seen = (is_recursive || !R::IS_BAG).then(HashSet::new);
+                let mut fresh = Fresh { rows: Vec::new(), seen, origins: explain.then(Origins::default) };
+                input.into_iter().flat_map(rows::<R>).for_each(|row| fresh.add(row.clone(), GIVEN, &[]));
+                Box::new(Growing { rows: RefCell::new(std::mem::take(&mut fresh.rows)), fresh: RefCell::new(fresh) })
+            },
+            len: |stored| rows::<R>(stored).len(),
+            fields: |stored, number| R::fields(&rows::<R>(stored)[number as usize]),
+            row_size: size_of::<R::Row>(),
         }
     }
-    let first = scope.take_events();
-    let scope = RefCell::new(scope);
-    ascent_run! {
-        relation event(Event) = first.into_iter().map(|event| (event,)).collect();
-        relation waiting(Probe, u32);
-        relation offered(Probe, u32);
-
-        waiting(probe, rule) <-- event(?Event::Waits(probe, rule));
-        offered(probe, row) <-- event(?Event::Offers(probe, row));
-        event(next) <-- waiting(probe, rule), offered(probe, row), for next in scope.borrow_mut().resume(*rule, *row);
-    };
-    scope.into_inner().growing.into_iter().map(|(_, rows)| rows.finish()).collect()
 }
 
-/// A clause over a growing relation, and the hash of the value that it looks up.
-type Probe = (u32, u64);
+const OWN_TYPE: &str = "rows are read as their relation's type";
+/// In place of a rule's number, for a row that was inserted.
+const GIVEN: u32 = u32::MAX;
 
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(crate) enum Event {
-    Waits(Probe, u32),
-    Offers(Probe, u32),
+/// For each row, the rule that first gave it and the numbers of that rule's premises.
+#[derive(Default)]
+struct Origins {
+    rules_and_starts: Vec<(u32, u32)>,
+    numbers: Vec<u32>,
 }
 
-pub(crate) trait Growing: Any {
-    /// Offers the rows that are new to each clause that reads them.
-    fn offer(&mut self, events: &mut Vec<Event>);
-    fn finish(self: Box<Self>) -> Shared;
+pub(crate) struct Provenance {
+    rules: Vec<Rule>,
+    origins: Origins,
 }
 
-struct GrowingRows<T> {
+impl Provenance {
+    /// `None` for a row that was inserted.
+    pub fn of(&self, row: u32) -> Option<(&Rule, &[u32])> {
+        let (rule, start) = self.origins.rules_and_starts[row as usize];
+        let rule = self.rules.get(rule as usize)?;
+        Some((rule, &self.origins.numbers[start as usize..][..rule.premises.len()]))
+    }
+}
+
+/// The rows that the running rule has added. It does not see them before its next turn.
+pub struct Fresh<T> {
     rows: Vec<T>,
     seen: Option<HashSet<T>>,
-    clauses: Vec<(u32, Option<Column<T>>)>,
-    offered: usize,
+    origins: Option<Origins>,
 }
 
-impl<T: Clone + Eq + Hash> GrowingRows<T> {
-    fn insert(&mut self, row: T) {
+impl<T: Clone + Eq + Hash> Fresh<T> {
+    #[inline]
+    pub fn insert(&mut self, row: T, premises: &[u32], meter: &Meter<'_>) {
+        self.add(row, meter.rule, premises);
+    }
+
+    #[inline]
+    fn add(&mut self, row: T, rule: u32, premises: &[u32]) {
         if self.seen.as_mut().is_none_or(|seen| seen.insert(row.clone())) {
             self.rows.push(row);
+            if let Some(Origins { rules_and_starts, numbers }) = &mut self.origins {
+                rules_and_starts.push((rule, numbers.len() as u32));
+                numbers.extend_from_slice(premises);
+            }
         }
     }
 }
 
-impl<T: Send + Sync + 'static> Growing for GrowingRows<T> {
-    fn offer(&mut self, events: &mut Vec<Event>) {
-        for &(clause, column) in &self.clauses {
-            events.extend(
-                (self.offered..self.rows.len()).map(|row| {
-                    Event::Offers((clause, column.map_or(0, |(_, hash)| hash(&self.rows[row]))), row as u32)
-                }),
-            );
-        }
-        self.offered = self.rows.len();
+/// A relation that is being derived.
+pub struct Growing<T> {
+    rows: RefCell<Vec<T>>,
+    fresh: RefCell<Fresh<T>>,
+}
+
+impl<T: Clone + Eq + Hash> Growing<T> {
+    pub fn open(&self) -> RefMut<'_, Fresh<T>> {
+        self.fresh.borrow_mut()
     }
 
-    fn finish(self: Box<Self>) -> Shared {
-        Arc::new(Rows::new(self.rows))
+    pub fn take(&self, rows: impl IntoIterator<Item = T>, meter: &Meter<'_>) {
+        let mut fresh = self.open();
+        rows.into_iter().for_each(|row| fresh.insert(row, &[], meter));
     }
 }
 
-type Resume<'a> = Rc<dyn Fn(&mut Scope<'a>, u32) + 'a>;
+trait AnyGrowing: Any {
+    /// Shows the fresh rows to the rules. Returns how many there were.
+    fn flush(&self) -> usize;
+    fn finish(self: Box<Self>) -> (Shared, Option<Origins>);
+}
+
+impl<T: Send + Sync + 'static> AnyGrowing for Growing<T> {
+    fn flush(&self) -> usize {
+        let (mut rows, mut fresh) = (self.rows.borrow_mut(), std::mem::take(&mut self.fresh.borrow_mut().rows));
+        let count = fresh.len();
+        if rows.is_empty() {
+            *rows = fresh
+        } else {
+            rows.append(&mut fresh)
+        }
+        count
+    }
+
+    fn finish(self: Box<Self>) -> (Shared, Option<Origins>) {
+        (Arc::new(Rows::new(self.rows.into_inner())), self.fresh.into_inner().origins)
+    }
+}
 
 /// What a rule with a plain head runs in.
 pub struct Scope<'a> {
     database: &'a Database,
-    growing: Vec<(TypeId, Box<dyn Growing>)>,
-    clauses: u32,
-    waiting: Vec<Resume<'a>>,
-    events: Vec<Event>,
+    growing: &'a [(TypeId, Box<dyn AnyGrowing>)],
 }
-
-/// A relation that is being derived.
-pub struct Target<T>(usize, PhantomData<T>);
-
-/// The relation of one clause.
-pub enum Reader<'a, T> {
-    Finished(Source<'a, T>),
-    Growing(Target<T>, u32),
-}
-
-impl<T> Clone for Target<T> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<T> Copy for Target<T> {}
-
-impl<T> Clone for Reader<'_, T> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<T> Copy for Reader<'_, T> {}
 
 impl<'a> Scope<'a> {
     pub fn database(&self) -> &'a Database {
         self.database
     }
 
-    pub fn target<R: Relation>(&self) -> Target<R::Row> {
+    pub fn head<R: Relation>(&self) -> &'a Growing<R::Row> {
         self.find::<R>().expect("a rule runs in the stage of its head")
     }
 
-    pub fn source<R: Relation>(&mut self, column: Option<Column<R::Row>>) -> Reader<'a, R::Row> {
-        let Some(target) = self.find::<R>() else { return Reader::Finished(self.database.source::<R>(column)) };
-        self.clauses += 1;
-        let clause = self.clauses;
-        self.rows(target).clauses.push((clause, column));
-        Reader::Growing(target, clause)
-    }
-
-    pub fn insert<T: Clone + Eq + Hash + 'static>(&mut self, target: Target<T>, row: T) {
-        self.rows(target).insert(row);
-    }
-
-    /// Runs `rest` on each row that may match, now or when it is derived.
-    pub fn each<T: Clone + 'static>(&mut self, reader: Reader<'a, T>, hash: u64, rest: impl Fn(&mut Self, &T) + 'a) {
-        match reader {
-            Reader::Finished(source) => source.candidates(hash).for_each(|row| rest(self, row)),
-            Reader::Growing(target, clause) => {
-                self.events.push(Event::Waits((clause, hash), self.waiting.len() as u32));
-                self.waiting.push(Rc::new(move |scope, row| {
-                    let row = scope.rows(target).rows[row as usize].clone();
-                    rest(scope, &row);
-                }));
-            }
+    pub fn join<R: Relation, B>(&self, columns: Option<Columns<R::Row>>) -> Join<'a, R::Row, B> {
+        match self.find::<R>() {
+            Some(growing) => Join::growing(&growing.rows, columns.map(|(_, hash)| hash)),
+            None => Join::finished(self.database.source::<R>(columns)),
         }
     }
 
-    fn find<R: Relation>(&self) -> Option<Target<R::Row>> {
-        self.growing.iter().position(|(id, _)| *id == TypeId::of::<R>()).map(|at| Target(at, PhantomData))
+    fn find<R: Relation>(&self) -> Option<&'a Growing<R::Row>> {
+        let (_, growing) = self.growing.iter().find(|(id, _)| *id == TypeId::of::<R>())?;
+        Some((&**growing as &dyn Any).downcast_ref().expect(OWN_TYPE))
     }
+}
 
-    fn rows<T: 'static>(&mut self, target: Target<T>) -> &mut GrowingRows<T> {
-        (&mut *self.growing[target.0].1 as &mut dyn Any).downcast_mut().expect("a target has its relation's type")
-    }
+/// One turn of a rule: it adds what follows from the rows that are new to it.
+pub type Step<'a> = Box<dyn FnMut(&mut Meter<'_>) -> Result<(), Interrupted> + 'a>;
 
-    fn resume(&mut self, rule: u32, row: u32) -> Vec<Event> {
-        Rc::clone(&self.waiting[rule as usize])(self, row);
-        self.take_events()
-    }
+pub fn step<'a>(turn: impl FnMut(&mut Meter<'_>) -> Result<(), Interrupted> + 'a) -> Step<'a> {
+    Box::new(turn)
+}
 
-    fn take_events(&mut self) -> Vec<Event> {
-        self.growing.iter_mut().for_each(|(_, rows)| rows.offer(&mut self.events));
-        std::mem::take(&mut self.events)
+pub(crate) struct Derived {
+    pub relations: Vec<Stored>,
+    pub statistics: StageStatistics,
+}
+
+pub(crate) fn derive(
+    database: &Database,
+    stage: &Stage,
+    settings: &Settings,
+    steps_left: u64,
+) -> Result<Derived, Error> {
+    let (started, Stage { heads, rules, .. }) = (Instant::now(), stage);
+    let is_recursive = rules.iter().flat_map(|rule| &rule.reads).any(|read| stage.has_head(read.on.id));
+    let start = |head: &crate::rule::Node| {
+        let input = database.relations.get(&head.id).map(|stored| &stored.rows);
+        (head.id, (head.row_type().new)(input, is_recursive, settings.explain))
+    };
+    let growing: Vec<_> = heads.iter().map(start).collect();
+    let meter = Meter::new(database, &settings.budget, steps_left);
+    let derivations = take_turns(&Scope { database, growing: &growing }, rules, is_recursive, meter)?;
+
+    let finish = |(&node, (_, growing)): (_, (_, Box<dyn AnyGrowing>))| {
+        let (rows, origins) = growing.finish();
+        let provenance = origins.map(|origins| Arc::new(Provenance { rules: rules.clone(), origins }));
+        Stored { node, rows, provenance, is_derived: true }
+    };
+    let relations: Vec<_> = heads.iter().zip(growing).map(finish).collect();
+    let describe = |stored: &Stored| RelationStatistics {
+        name: stored.node.name,
+        owner: stage.owner(stored.node.id),
+        rows: stored.len(),
+        bytes: stored.len() * stored.node.row_type().row_size,
+    };
+    let statistics = StageStatistics {
+        relations: heads.iter().map(|head| head.name).collect(),
+        ground_time: started.elapsed(),
+        derived: relations.iter().map(describe).collect(),
+        derivations,
+        ..Default::default()
+    };
+    Ok(Derived { relations, statistics })
+}
+
+fn take_turns(
+    scope: &Scope<'_>,
+    rules: &[Rule],
+    is_recursive: bool,
+    mut meter: Meter<'_>,
+) -> Result<Vec<DerivationStatistics>, Error> {
+    let start = |rule: &Rule| {
+        let Action::Derive(start) = rule.action else { unreachable!("a stage holds one kind of relation") };
+        start(scope)
+    };
+    let mut steps: Vec<_> = rules.iter().map(start).collect();
+    let blank =
+        |rule: &Rule| DerivationStatistics { name: rule.name, owner: rule.owner, rows: 0, time: Default::default() };
+    let mut statistics: Vec<_> = rules.iter().map(blank).collect();
+    let mut clock = Instant::now();
+    loop {
+        let mut has_grown = false;
+        for ((number, step), figures) in (0..).zip(&mut steps).zip(&mut statistics) {
+            meter.rule = number;
+            let rule = &rules[number as usize];
+            step(&mut meter).map_err(|Interrupted| Error::Interrupted { rule: rule.name, relation: rule.head.name })?;
+            let added: usize = scope.growing.iter().map(|(_, growing)| growing.flush()).sum();
+            let before = std::mem::replace(&mut clock, Instant::now());
+            (figures.rows, figures.time) = (figures.rows + added, figures.time + (clock - before));
+            has_grown |= added > 0;
+        }
+        meter.is_first = false;
+        if !(is_recursive && has_grown) {
+            return Ok(statistics);
+        }
     }
 }

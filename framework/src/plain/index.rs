@@ -1,33 +1,34 @@
-//! Rows, with an index per column that is built on first use and shared by all rules.
+//! Rows, with an index for each set of columns that is built on first use and shared by all rules.
 
 use std::hash::{Hash, Hasher};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use hashbrown::HashMap;
 
 use crate::solve::Buckets;
 
-/// A column's position, and the hash of a row's value in it.
-pub type Column<T> = (usize, fn(&T) -> u64);
-
-/// Rust's tuples have their traits up to this length.
-const MOST_COLUMNS: usize = 12;
+/// A bit for each of some columns, and the hash of a row's values in them.
+pub type Columns<T> = (u32, fn(&T) -> u64);
 
 pub struct Rows<T> {
     rows: Vec<T>,
-    indexes: [OnceLock<Arc<Index>>; MOST_COLUMNS],
+    indexes: Mutex<HashMap<u32, Arc<OnceLock<Arc<Index>>>>>,
 }
 
 impl<T> Rows<T> {
     pub fn new(rows: Vec<T>) -> Self {
-        Self { rows, indexes: Default::default() }
+        Self { rows, indexes: Mutex::default() }
     }
 
     pub fn all(&self) -> &[T] {
         &self.rows
     }
 
-    pub fn source(&self, column: Option<Column<T>>) -> Source<'_, T> {
-        let index = column.map(|(position, hash)| {
-            self.indexes[position].get_or_init(|| Arc::new(Index::new(&self.rows.iter().map(hash).collect::<Vec<_>>())))
+    pub fn source(&self, columns: Option<Columns<T>>) -> Source<'_, T> {
+        let index = columns.map(|(mask, hash)| {
+            let place =
+                Arc::clone(self.indexes.lock().unwrap_or_else(PoisonError::into_inner).entry(mask).or_default());
+            Arc::clone(place.get_or_init(|| Arc::new(Index::new(&self.rows.iter().map(hash).collect::<Vec<_>>()))))
         });
         Source { rows: &self.rows, index }
     }
@@ -55,24 +56,17 @@ impl Index {
 
 /// A finished relation as one clause sees it: through one index, or whole.
 pub struct Source<'a, T> {
-    pub(super) rows: &'a [T],
-    pub(super) index: Option<&'a Arc<Index>>,
+    rows: &'a [T],
+    index: Option<Arc<Index>>,
 }
-
-impl<T> Clone for Source<'_, T> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<T> Copy for Source<'_, T> {}
 
 impl<'a, T> Source<'a, T> {
-    /// The rows that may match. The caller compares their columns.
+    /// The rows that may match, with their numbers. The caller compares their columns.
     #[inline]
-    pub fn candidates(self, hash: u64) -> impl Iterator<Item = &'a T> {
-        let (all, found) = self.index.map_or((self.rows, &[][..]), |index| (&[][..], index.candidates(hash)));
-        all.iter().chain(found.iter().map(move |&row| &self.rows[row as usize]))
+    pub fn candidates(&self, hash: u64) -> impl Iterator<Item = (u32, &'a T)> {
+        let rows = self.rows;
+        let (all, found) = self.index.as_ref().map_or((rows, &[][..]), |index| (&[][..], index.candidates(hash)));
+        (0..).zip(all).chain(found.iter().map(move |&row| (row, &rows[row as usize])))
     }
 }
 

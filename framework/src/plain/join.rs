@@ -1,157 +1,128 @@
-//! The joins of grounding, run by ascent on the shared indexes.
-//!
-//! ascent's own indexes would copy and hash a relation for each rule that reads it, so both relations here bring
-//! their own data structure: `stored` is a view of an [`Index`], and `pair` is a list that skips the search for
-//! duplicates, of which there are none.
+//! Joins a rule's bindings with the rows of its next clause.
 
-use std::sync::Arc;
+use std::cell::RefCell;
 
-use ascent::ascent;
-use ascent::internal::{RelFullIndexRead, RelFullIndexWrite, RelIndexMerge, RelIndexRead, RelIndexWrite};
+use hashbrown::HashMap;
 
-use super::index::{Index, Source};
+use super::index::Source;
+use super::meter::{Interrupted, Meter};
 
-ascent! {
-    struct Join<'a>;
-    relation probes(&'a [u64]);
-    #[ds(borrowed)]
-    relation stored(u64, u32);
-    #[ds(borrowed)]
-    relation pair(u32, u32);
-
-    pair(binding, row) <-- probes(hashes), for (binding, hash) in (0..).zip(hashes.iter()), stored(hash, row);
-}
-
-/// The bindings that have reached a clause, each with the hash of the value to look up.
-pub struct Batch<B> {
-    hashes: Vec<u64>,
-    bindings: Vec<B>,
-}
+/// The bindings that have reached a clause, each with the hash of the values to look up.
+pub struct Batch<B>(Vec<(u64, B)>);
 
 impl<B> Default for Batch<B> {
     fn default() -> Self {
-        Self { hashes: Vec::new(), bindings: Vec::new() }
+        Self(Vec::new())
     }
 }
 
 impl<B> Batch<B> {
     #[inline]
     pub fn push(&mut self, hash: u64, binding: B) {
-        self.hashes.push(hash);
-        self.bindings.push(binding);
+        self.0.push((hash, binding));
     }
 
     /// Each binding with each row that may match it.
-    pub fn join<'a, T>(&'a self, source: Source<'a, T>) -> impl Iterator<Item = (&'a B, &'a T)> {
-        let pairs = pairs(&self.hashes, source.index).into_iter();
-        pairs.map(move |(binding, row)| (&self.bindings[binding as usize], &source.rows[row as usize]))
+    pub fn join<'a, T>(&'a self, source: &'a Source<'a, T>) -> impl Iterator<Item = (&'a B, u32, &'a T)> {
+        self.0
+            .iter()
+            .flat_map(|(hash, binding)| source.candidates(*hash).map(move |(number, row)| (binding, number, row)))
     }
 }
 
-fn pairs(hashes: &[u64], index: Option<&Arc<Index>>) -> Vec<(u32, u32)> {
-    let mut join = Join { probes: vec![(hashes,)], __stored_ind_common: View(index.cloned()), ..Join::default() };
-    join.run();
-    join.pair
+/// A clause of a rule for a row. It meets each pair of a binding and a row once, whichever comes first, which is
+/// semi-naive evaluation.
+pub struct Join<'a, T, B> {
+    arrived: Batch<B>,
+    side: Side<'a, T, B>,
 }
 
-mod borrowed {
-    macro_rules! rel_ind_common {
-        ($($ignored:tt)*) => {
-            View
-        };
-    }
-    macro_rules! rel_full_ind {
-        ($name:ident, $row:ty, $indexes:expr, ser, (), $key:ty, $value:ty) => {
-            NoSearch<($key, $value)>
-        };
-    }
-    macro_rules! rel_ind {
-        ($($ignored:tt)*) => {
-            ByHash
-        };
-    }
-    pub(super) use ascent::rel::{rel, rel_codegen};
-    pub(super) use {rel_full_ind, rel_ind, rel_ind_common};
+enum Side<'a, T, B> {
+    Finished(Source<'a, T>),
+    /// Every row of a growing relation matches. `met` have met all that is `parked`.
+    Whole {
+        rows: &'a RefCell<Vec<T>>,
+        met: usize,
+        parked: Vec<B>,
+    },
+    Indexed {
+        rows: &'a RefCell<Vec<T>>,
+        met: usize,
+        hash: fn(&T) -> u64,
+        groups: HashMap<u64, Group<T, B>>,
+    },
 }
 
-#[derive(Default)]
-struct View(Option<Arc<Index>>);
+/// The rows and the bindings of one hash.
+struct Group<T, B> {
+    rows: Vec<(u32, T)>,
+    parked: Vec<B>,
+}
 
-#[derive(Default)]
-struct ByHash;
+impl<T, B> Default for Group<T, B> {
+    fn default() -> Self {
+        Self { rows: Vec::new(), parked: Vec::new() }
+    }
+}
 
-#[derive(Default)]
-struct NoSearch<K>(std::marker::PhantomData<K>);
+impl<'a, T: Clone, B> Join<'a, T, B> {
+    pub(super) fn finished(source: Source<'a, T>) -> Self {
+        Self { arrived: Batch::default(), side: Side::Finished(source) }
+    }
 
-impl<'a> RelIndexRead<'a> for &'a View {
-    type Key = (u64,);
-    type Value = (&'a u32,);
-    type IteratorType = std::iter::Map<std::slice::Iter<'a, u32>, fn(&'a u32) -> (&'a u32,)>;
+    pub(super) fn growing(rows: &'a RefCell<Vec<T>>, hash: Option<fn(&T) -> u64>) -> Self {
+        let side = match hash {
+            Some(hash) => Side::Indexed { rows, met: 0, hash, groups: HashMap::new() },
+            None => Side::Whole { rows, met: 0, parked: Vec::new() },
+        };
+        Self { arrived: Batch::default(), side }
+    }
 
     #[inline]
-    fn index_get(&'a self, (hash,): &(u64,)) -> Option<Self::IteratorType> {
-        Some(self.0.as_ref()?.candidates(*hash).iter().map(|row| (row,)))
+    pub fn push(&mut self, hash: u64, binding: B) {
+        self.arrived.push(hash, binding);
     }
 
-    fn len_estimate(&'a self) -> usize {
-        usize::MAX
+    /// Runs `rest` on each pair that may match and that it has not seen.
+    #[inline]
+    pub fn advance(
+        &mut self,
+        meter: &mut Meter<'_>,
+        mut rest: impl FnMut(&mut Meter<'_>, &B, u32, &T) -> Result<(), Interrupted>,
+    ) -> Result<(), Interrupted> {
+        let mut meet =
+            |binding: &B, number: u32, row: &T| meter.tick().and_then(|()| rest(meter, binding, number, row));
+        let arrived = std::mem::take(&mut self.arrived.0);
+        match &mut self.side {
+            Side::Finished(source) => {
+                for (hash, binding) in arrived {
+                    source.candidates(hash).try_for_each(|(number, row)| meet(&binding, number, row))?;
+                }
+            }
+            Side::Whole { rows, met, parked } => {
+                let (rows, old) = (rows.borrow(), parked.len());
+                parked.extend(arrived.into_iter().map(|(_, binding)| binding));
+                for (position, binding) in parked.iter().enumerate() {
+                    let first = if position < old { *met } else { 0 };
+                    (first as u32..).zip(&rows[first..]).try_for_each(|(number, row)| meet(binding, number, row))?;
+                }
+                *met = rows.len();
+            }
+            Side::Indexed { rows, met, hash, groups } => {
+                let rows = rows.borrow();
+                for (number, row) in (*met as u32..).zip(&rows[*met..]) {
+                    let group = groups.entry(hash(row)).or_default();
+                    group.parked.iter().try_for_each(|binding| meet(binding, number, row))?;
+                    group.rows.push((number, row.clone()));
+                }
+                *met = rows.len();
+                for (hash, binding) in arrived {
+                    let group = groups.entry(hash).or_default();
+                    group.rows.iter().try_for_each(|(number, row)| meet(&binding, *number, row))?;
+                    group.parked.push(binding);
+                }
+            }
+        }
+        Ok(())
     }
-}
-
-impl ascent::internal::ToRelIndex<View> for ByHash {
-    type RelIndex<'a> = &'a View;
-    type RelIndexWrite<'a> = NoSearch<((u64,), (u32,))>;
-
-    fn to_rel_index<'a>(&'a self, view: &'a View) -> &'a View {
-        view
-    }
-
-    fn to_rel_index_write<'a>(&'a mut self, _: &'a mut View) -> Self::RelIndexWrite<'a> {
-        NoSearch::default()
-    }
-}
-
-impl<K: Default + 'static> ascent::internal::ToRelIndex<View> for NoSearch<K> {
-    type RelIndex<'a> = Self;
-    type RelIndexWrite<'a> = Self;
-
-    fn to_rel_index<'a>(&'a self, _: &'a View) -> Self {
-        Self::default()
-    }
-
-    fn to_rel_index_write<'a>(&'a mut self, _: &'a mut View) -> Self {
-        Self::default()
-    }
-}
-
-impl<K, V> RelIndexWrite for NoSearch<(K, V)> {
-    type Key = K;
-    type Value = V;
-
-    fn index_insert(&mut self, _: K, _: V) {}
-}
-
-impl<K, V> RelFullIndexRead<'_> for NoSearch<(K, V)> {
-    type Key = K;
-
-    fn contains_key(&self, _: &K) -> bool {
-        false
-    }
-}
-
-impl<K: Clone, V> RelFullIndexWrite for NoSearch<(K, V)> {
-    type Key = K;
-    type Value = V;
-
-    fn insert_if_not_present(&mut self, _: &K, _: V) -> bool {
-        true
-    }
-}
-
-impl<K> RelIndexMerge for NoSearch<K> {
-    fn move_index_contents(_: &mut Self, _: &mut Self) {}
-}
-
-impl RelIndexMerge for View {
-    fn move_index_contents(_: &mut Self, _: &mut Self) {}
 }

@@ -3,19 +3,24 @@
 mod derive;
 mod index;
 mod join;
+mod meter;
 
 use std::any::{Any, TypeId, type_name};
 use std::hash::Hash;
 use std::sync::Arc;
 
-pub(crate) use derive::{NewRows, Scope, derive, new_rows};
+pub use derive::step;
+pub(crate) use derive::{Derived, Provenance, RowType, Scope, Step, derive};
 use hashbrown::HashMap;
 pub use index::hash;
-use index::{Column, Rows, Source};
+use index::{Columns, Rows, Source};
 pub use join::Batch;
+pub use meter::{Outcome, Untimed};
 
 use crate::ground::Table;
-use crate::{Key, LatticeRelation, RuleSet};
+use crate::names::Keys;
+use crate::rule::Node;
+use crate::{Field, Key, LatticeRelation, RuleSet};
 
 /// A set of rows. [`relations!`](crate::relations) declares inputs, and `relation` in [`rules!`](crate::rules)
 /// declares derived ones. Nothing else implements this.
@@ -38,6 +43,12 @@ pub trait Relation: 'static {
     fn home() -> Option<RuleSet> {
         None
     }
+
+    /// The columns of a row.
+    #[doc(hidden)]
+    fn fields(_row: &Self::Row) -> Vec<Field<'_>> {
+        Vec::new()
+    }
 }
 
 /// Declares input relations, whose rows go into a [`Database`]. See the [crate's example](crate).
@@ -51,16 +62,36 @@ macro_rules! relations {
         impl $crate::Relation for $name {
             type Row = ($($column,)*);
             const NAME: &'static str = ::core::stringify!($name);
+
+            fn fields(row: &Self::Row) -> ::std::vec::Vec<$crate::Field<'_>> {
+                $crate::__runtime::fields!($crate row $([$column])*)
+            }
         }
     )*};
 }
 
 pub(crate) type Shared = Arc<dyn Any + Send + Sync>;
 
+/// A finished relation of any type.
+#[derive(Clone)]
+pub(crate) struct Stored {
+    pub node: Node,
+    pub rows: Shared,
+    /// How each row was derived, if that was kept.
+    pub provenance: Option<Arc<Provenance>>,
+    pub is_derived: bool,
+}
+
+impl Stored {
+    pub fn len(&self) -> usize {
+        (self.node.row_type().len)(&self.rows)
+    }
+}
+
 /// The facts that rules are grounded on. Cloning shares them, indexes included.
 #[derive(Clone, Default)]
 pub struct Database {
-    pub(crate) relations: HashMap<TypeId, Shared>,
+    pub(crate) relations: HashMap<TypeId, Stored>,
     pub(crate) tables: HashMap<TypeId, Arc<Table>>,
     givens: HashMap<TypeId, Shared>,
     /// By the type of key.
@@ -70,7 +101,14 @@ pub struct Database {
 impl Database {
     /// Sets the rows of a relation.
     pub fn insert<R: Relation>(&mut self, rows: Vec<R::Row>) {
-        self.relations.insert(TypeId::of::<R>(), Arc::new(Rows::new(rows)));
+        let (node, rows) = (Node::relation::<R>(), Arc::new(Rows::new(rows)));
+        self.relations.insert(node.id, Stored { node, rows, provenance: None, is_derived: false });
+    }
+
+    /// Takes in the relations and the given values of another database, in place of its own of the same types.
+    pub fn extend(&mut self, other: &Self) {
+        self.relations.extend(other.relations.iter().map(|(&id, stored)| (id, stored.clone())));
+        self.givens.extend(other.givens.iter().map(|(&id, given)| (id, Arc::clone(given))));
     }
 
     /// Sets the value that `given name: T;` names in a block of rules.
@@ -103,7 +141,7 @@ impl Database {
     }
 
     fn stored<R: Relation>(&self) -> Option<&Rows<R::Row>> {
-        self.relations.get(&TypeId::of::<R>())?.downcast_ref()
+        self.relations.get(&TypeId::of::<R>())?.rows.downcast_ref()
     }
 
     #[doc(hidden)]
@@ -112,8 +150,13 @@ impl Database {
     }
 
     #[doc(hidden)]
-    pub fn source<R: Relation>(&self, column: Option<Column<R::Row>>) -> Source<'_, R::Row> {
-        self.stored::<R>().expect("the schedule completes a relation before its readers").source(column)
+    pub fn source<R: Relation>(&self, columns: Option<Columns<R::Row>>) -> Source<'_, R::Row> {
+        self.stored::<R>().expect("the schedule completes a relation before its readers").source(columns)
+    }
+
+    #[doc(hidden)]
+    pub fn keys<L: LatticeRelation>(&self) -> Keys<'_, L::Key> {
+        Keys { names: self.tables[&TypeId::of::<L>()].names.as_ref(), is_open: false, key: std::marker::PhantomData }
     }
 
     #[doc(hidden)]

@@ -1,4 +1,4 @@
-//! Finds the cells where widening is needed.
+//! Finds cycles of cells: where widening is needed, and where copies make cells equal.
 
 use fixedbitset::FixedBitSet;
 
@@ -9,7 +9,7 @@ const DONE: u32 = u32::MAX;
 
 /// The cells, among those that `roots` reach, on a cycle of value reads within the tables that `can_climb`.
 ///
-/// A cycle through a lattice of finite height stops by itself. This is Tarjan's algorithm with an explicit stack.
+/// A cycle through a lattice of finite height stops by itself.
 pub(crate) fn cells_on_cycles(
     rules: &[Linked],
     cells: usize,
@@ -24,9 +24,20 @@ pub(crate) fn cells_on_cycles(
             edges.extend(pairs.filter(|&(head, read)| head != rule.columns[0].base && (read as usize) < cells));
         }
     }
-    let inputs = Buckets::new(cells, edges.iter().copied());
-
     let mut on_cycle = FixedBitSet::with_capacity(cells);
+    for_each_cycle(cells, &edges, roots, |members| members.iter().for_each(|&member| on_cycle.insert(member as usize)));
+    on_cycle
+}
+
+/// Reports each strongly connected component with a cycle that `roots` reach. This is Tarjan's algorithm with an
+/// explicit stack.
+pub(super) fn for_each_cycle(
+    cells: usize,
+    edges: &[(u32, u32)],
+    roots: impl Iterator<Item = u32>,
+    mut report: impl FnMut(&[u32]),
+) {
+    let inputs = Buckets::new(cells, edges.iter().copied());
     let (mut low, mut component, mut path) = (vec![0_u32; cells], Vec::new(), Vec::new());
     for root in roots {
         let mut next = (low[root as usize] == 0).then_some(root);
@@ -44,19 +55,16 @@ pub(crate) fn cells_on_cycles(
                 } else {
                     rest.next();
                     low[cell] = low[cell].min(low[input as usize]);
-                    on_cycle.set(cell, on_cycle[cell] || input as usize == cell);
                 }
                 continue;
             }
             path.pop();
             if low[cell] as usize == depth {
-                let is_cycle = component.len() > depth;
-                for member in component.drain(depth - 1..) {
-                    low[member as usize] = DONE;
-                    on_cycle.set(member as usize, is_cycle || on_cycle[member as usize]);
+                if component.len() > depth || inputs.get(cell as u32).contains(&(cell as u32)) {
+                    report(&component[depth - 1..]);
                 }
+                component.drain(depth - 1..).for_each(|member| low[member as usize] = DONE);
             }
         }
     }
-    on_cycle
 }

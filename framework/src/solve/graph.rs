@@ -3,9 +3,11 @@
 use std::sync::OnceLock;
 
 use fixedbitset::FixedBitSet;
+use hashbrown::HashSet;
+use smallvec::SmallVec;
 
 use super::Buckets;
-use crate::ground::{Linked, Operands, Rise, Tables};
+use crate::ground::{Inputs, Linked, Numbering, Operands, Rise, Tables, Value};
 
 macro_rules! numbered {
     ($(#[$doc:meta])* $name:ident) => {
@@ -48,6 +50,8 @@ pub struct Graph {
     active: Vec<Instance>,
     waiting: FixedBitSet,
     readers: Buckets<Instance>,
+    /// In place of `readers`, if the graph grows.
+    growing_readers: Vec<SmallVec<[Instance; 4]>>,
     writers: OnceLock<Buckets<Instance>>,
 }
 
@@ -96,11 +100,67 @@ impl Graph {
             }
             rule.cells = Vec::new();
         }
-        let (waiting, readers, writers) = Default::default();
-        let mut graph =
-            Self { rules, records, starts, bases, cells: ranks.len() as u32, active, waiting, readers, writers };
+        let mut graph = Self { rules, records, starts, active, ..Self::empty(bases, ranks.len() as u32) };
         graph.index_readers(seeded);
         graph
+    }
+
+    fn empty(bases: Vec<u32>, cells: u32) -> Self {
+        let (rules, records, starts, active, waiting, readers, growing_readers, writers) = Default::default();
+        Self { rules, records, starts, bases, cells, active, waiting, readers, growing_readers, writers }
+    }
+
+    /// A graph without instances, to [append](Self::append) to.
+    pub(super) fn growing(numbering: &Numbering) -> Self {
+        let growing_readers = vec![SmallVec::new(); numbering.open_cells as usize];
+        Self { growing_readers, ..Self::empty(numbering.bases(), numbering.open_cells) }
+    }
+
+    /// Adds the instances of a wave, and returns them.
+    pub(super) fn append(&mut self, rules: Vec<Linked>) -> Vec<Instance> {
+        let first = self.starts.len();
+        for mut rule in rules {
+            for (row, cells) in (0..).zip(rule.rows()) {
+                self.starts.push(self.records.len() as u32);
+                self.records.extend([self.rules.len() as u32, row]);
+                self.records.extend_from_slice(cells);
+                let instance = Instance(self.active.len() as u32);
+                self.active.push(instance);
+                cells[1..]
+                    .iter()
+                    .filter(|&&cell| cell < self.cells)
+                    .for_each(|&cell| self.growing_readers[cell as usize].push(instance));
+            }
+            rule.cells = Vec::new();
+            self.rules.push(rule);
+        }
+        self.waiting.grow(self.active.len());
+        self.writers = OnceLock::new();
+        self.active[first..].to_vec()
+    }
+
+    /// Gives every cell of a growing graph the number that `numbering` has for the slot that `moved` gives for its table
+    /// and slot. A copy that thereby becomes idle or a repeat is no longer woken.
+    pub(super) fn renumber(&mut self, numbering: &Numbering, moved: impl Fn(u32, u32) -> u32) {
+        (self.bases, self.cells, self.writers) = (numbering.bases(), numbering.open_cells, OnceLock::new());
+        self.growing_readers.iter_mut().for_each(SmallVec::clear);
+        self.growing_readers.resize(self.cells as usize, SmallVec::new());
+        let mut copies = HashSet::new();
+        for (&start, &instance) in self.starts.iter().zip(&self.active) {
+            let rule = &self.rules[self.records[start as usize] as usize];
+            let cells = &mut self.records[start as usize + HEADER..][..rule.columns.len()];
+            for (cell, column) in cells.iter_mut().zip(&rule.columns) {
+                *cell = numbering.base(column.table) + moved(column.table, *cell - column.base);
+            }
+            if !matches!(*cells, [to, from] if rule.copies && (to == from || !copies.insert((to, from)))) {
+                cells[1..]
+                    .iter()
+                    .filter(|&&cell| cell < self.cells)
+                    .for_each(|&cell| self.growing_readers[cell as usize].push(instance));
+            }
+        }
+        let columns = self.rules.iter_mut().flat_map(|rule| &mut rule.columns);
+        columns.for_each(|column| column.base = numbering.base(column.table));
     }
 
     fn index_readers(&mut self, seeded: &Seeded) {
@@ -134,8 +194,8 @@ impl Graph {
         (0..self.cells).map(Cell)
     }
 
-    /// The instances to solve, in the order of the program. Those that read nothing have fired already, and those that
-    /// can change nothing are left out, here and in [`readers`](Self::readers) and [`writers`](Self::writers).
+    /// The instances to solve, in the order of the program. Those that can change nothing may be left out, here and in
+    /// [`readers`](Self::readers) and [`writers`](Self::writers).
     pub fn instances(&self) -> &[Instance] {
         &self.active
     }
@@ -166,7 +226,7 @@ impl Graph {
     /// The instances to fire again when a cell rises.
     #[inline]
     pub fn readers(&self, cell: Cell) -> &[Instance] {
-        self.readers.get(cell.0)
+        self.growing_readers.get(cell.index()).map_or_else(|| self.readers.get(cell.0), |readers| readers)
     }
 
     /// The instances that join into a cell.
@@ -234,6 +294,11 @@ impl<'a> Bound<'a> {
     #[inline]
     pub fn reads(self) -> Operands<'a> {
         Operands { columns: &self.rule.columns[1 + self.rule.guards..], cells: &self.cells[1 + self.rule.guards..] }
+    }
+
+    /// What it gives for the cells as they stand, before widening.
+    pub fn evaluate(self, tables: &Tables) -> Option<Box<dyn Value>> {
+        self.rule.body.evaluate(self.row, Inputs::cells(tables, self.reads()))
     }
 
     #[inline]

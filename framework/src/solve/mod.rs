@@ -3,9 +3,11 @@
 mod buckets;
 mod cycles;
 mod graph;
+mod narrow;
 mod recheck;
 mod solver;
 mod stage;
+mod waves;
 
 pub(crate) use buckets::Buckets;
 pub(crate) use cycles::cells_on_cycles;

@@ -3,19 +3,22 @@
 use fixedbitset::FixedBitSet;
 
 use super::{Cell, Graph, Instance};
-use crate::ground::{Inputs, TOP, Tables, Value};
+use crate::ground::{TOP, Table, Tables, Value};
 use crate::{CellName, Error, Evaluation};
 
 pub(super) fn cell_name(graph: &Graph, tables: &Tables, cell: Cell) -> Box<CellName> {
     let (table, slot) = graph.place(cell);
-    Box::new(tables.get(table).name(tables.get(table).layout.key(slot)))
+    let (table, key) = (tables.get(table), tables.get(table).layout.key(slot));
+    // A cell's name can be copied, and the names of its lattice end with the solve that has failed.
+    let label = table.names.is_some().then(|| &*table.key_text(key).leak());
+    Box::new(CellName { label, ..table.name(key) })
 }
 
 /// What an instance gives for the cells as they stand, widened. Guards are not looked at.
 pub(crate) fn contribution(graph: &Graph, tables: &Tables, instance: Instance) -> Option<Box<dyn Value>> {
     let bound = graph.bound(instance);
     let (table, slot) = bound.at(0);
-    let mut value = bound.rule.body.evaluate(bound.row, Inputs::cells(tables, bound.reads()))?;
+    let mut value = bound.evaluate(tables)?;
     tables.get(table).store.round_up(slot, &mut *value);
     Some(value)
 }
@@ -30,7 +33,8 @@ pub(crate) fn applies(graph: &Graph, tables: &Tables, instance: Instance) -> boo
 fn unsatisfied(graph: &Graph, tables: &Tables) -> impl Iterator<Item = (Instance, Box<dyn Value>)> {
     graph.all().filter(|&instance| applies(graph, tables, instance)).filter_map(|instance| {
         let value = contribution(graph, tables, instance)?;
-        (!value.below(tables.value(graph.place(graph.head(instance))))).then_some((instance, value))
+        let (table, slot) = graph.bound(instance).at(0);
+        (!tables.get(table).store.absorbs(slot, &*value)).then_some((instance, value))
     })
 }
 
@@ -61,23 +65,42 @@ pub(super) fn give_up(graph: &Graph, tables: &mut Tables) -> Vec<usize> {
     counts
 }
 
+/// Sets every cell to its bound, since instances are missing. Returns how many, by table.
+pub(super) fn give_up_all(tables: &mut Tables) -> Vec<usize> {
+    let give_up = |Table { layout, store, .. }: &mut Table| {
+        let slots = layout.first_solved..layout.len();
+        slots.clone().for_each(|slot| store.copy(layout.bound(slot), slot));
+        store.copy(TOP, layout.rest());
+        slots.filter(|&slot| layout.cells.get(layout.key(slot)) == slot).count().max(layout.covers_all.into())
+    };
+    tables.solving.iter_mut().map(give_up).collect()
+}
+
 struct Firing {
     inputs: Vec<Box<dyn Value>>,
     result: Option<Box<dyn Value>>,
 }
 
 /// Remembers each instance's last firing. Cells only rise, so the next result must not be lower.
+#[derive(Default)]
 pub(super) struct Watch(Vec<Option<Firing>>);
 
 impl Watch {
-    pub fn new(graph: &Graph, tables: &Tables) -> Self {
-        Self(graph.all().map(|instance| Self::firing(graph, tables, instance)).collect())
+    /// Starts to watch the instances that are new.
+    pub fn extend(&mut self, graph: &Graph, tables: &Tables) {
+        self.0.extend(graph.all().skip(self.0.len()).map(|instance| Self::firing(graph, tables, instance)));
+    }
+
+    pub fn observe_all(mut self, graph: &Graph, tables: &Tables) -> Result<(), Error> {
+        graph.all().try_for_each(|instance| self.observe(graph, tables, instance))
     }
 
     fn firing(graph: &Graph, tables: &Tables, instance: Instance) -> Option<Firing> {
         let bound = graph.bound(instance);
         let reads = bound.reads();
-        (!reads.cells.is_empty() && bound.at(0).1 != TOP).then(|| Firing {
+        // A reduction may write a larger value in a smaller form.
+        let is_comparable = reads.columns.iter().all(|column| !tables.get(column.table).store.is_reduced());
+        (!reads.cells.is_empty() && bound.at(0).1 != TOP && is_comparable).then(|| Firing {
             inputs: (0..reads.cells.len()).map(|position| tables.value(reads.at(position)).duplicate()).collect(),
             result: contribution(graph, tables, instance),
         })

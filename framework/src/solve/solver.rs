@@ -35,28 +35,42 @@ pub(super) struct RuleCounts {
     pub time: Duration,
 }
 
-/// What a solve leaves behind.
+/// What lasts from one run of a strategy on a stage to the next.
 pub(super) struct Tally {
     pub rules: Vec<RuleCounts>,
     pub samples: Vec<Sample>,
     pub steps: u64,
     pub fault: Option<Error>,
+    /// The cells at top, which for a guard means true.
+    pub top: FixedBitSet,
+    /// By cell, how often it rose.
+    pub rises: Vec<u32>,
+    all_rises: u64,
+    pub watch: Option<Watch>,
+    /// If it is kept, each cell that has risen, perhaps more than once.
+    pub risen: Option<Vec<Cell>>,
+    /// A bit for each instance, all clear between runs.
+    marks: FixedBitSet,
+    started: Instant,
+}
+
+impl Tally {
+    pub fn new(top: FixedBitSet, settings: &Settings) -> Self {
+        let (rules, samples, steps, fault, rises, all_rises, risen, marks) = Default::default();
+        let watch = settings.check.then(Watch::default);
+        Self { rules, samples, steps, fault, top, rises, all_rises, watch, risen, marks, started: Instant::now() }
+    }
 }
 
 /// The values of a stage's cells.
 pub struct Solver<'a> {
     graph: &'a Graph,
     tables: &'a mut Tables,
-    /// The cells at top, which for a guard means true.
-    top: &'a mut FixedBitSet,
     settings: &'a Settings,
     goal: Option<Cell>,
     max_steps: u64,
     next_pause: u64,
-    rises: Vec<u32>,
     climb_limit: u32,
-    watch: Option<Watch>,
-    started: Instant,
     tally: Tally,
 }
 
@@ -64,28 +78,24 @@ impl<'a> Solver<'a> {
     pub(super) fn new(
         graph: &'a Graph,
         tables: &'a mut Tables,
-        top: &'a mut FixedBitSet,
+        mut tally: Tally,
         settings: &'a Settings,
         goal: Option<Cell>,
         max_steps: u64,
     ) -> Self {
-        let rules = vec![RuleCounts::default(); graph.rules().len()];
-        let watch = settings.check.then(|| Watch::new(graph, tables));
-        let can_climb = tables.solving.iter().any(|table| !table.store.finite_height());
-        Self {
-            graph,
-            tables,
-            top,
-            settings,
-            goal,
-            max_steps,
-            next_pause: 0,
-            rises: vec![0; if can_climb { graph.cell_count() } else { 0 }],
-            climb_limit: CLIMB_LIMIT.saturating_add(graph.instance_count() as u32),
-            watch,
-            started: Instant::now(),
-            tally: Tally { rules, samples: Vec::new(), steps: 0, fault: None },
+        tally.rules.resize(graph.rules().len(), RuleCounts::default());
+        tally.watch.iter_mut().for_each(|watch| watch.extend(graph, tables));
+        if tables.solving.iter().any(|table| !table.store.finite_height()) {
+            tally.rises.resize(graph.cell_count(), 0);
         }
+        let climb_limit = CLIMB_LIMIT.saturating_add(graph.instance_count() as u32);
+        Self { graph, tables, settings, goal, max_steps, next_pause: 0, climb_limit, tally }
+    }
+
+    /// A bit for each instance, for a strategy that leaves them clear and must not pay for all in each wave.
+    pub(crate) fn marks(&mut self) -> &mut FixedBitSet {
+        self.tally.marks.grow(self.graph.instance_count());
+        &mut self.tally.marks
     }
 
     /// The one cell that is asked for, if any. A strategy may ignore this and solve them all.
@@ -96,7 +106,7 @@ impl<'a> Solver<'a> {
     /// Whether a cell can rise no further. For a guard, whether it holds.
     #[inline]
     pub fn is_top(&self, cell: Cell) -> bool {
-        self.top[cell.index()]
+        self.tally.top[cell.index()]
     }
 
     /// Whether firing could change anything: the guards hold and the head is not top.
@@ -107,7 +117,7 @@ impl<'a> Solver<'a> {
 
     #[inline]
     fn can_rise(&self, bound: Bound<'_>) -> bool {
-        !self.top[bound.cells[0] as usize] && bound.guards().iter().all(|&guard| self.top[guard as usize])
+        !self.tally.top[bound.cells[0] as usize] && bound.guards().iter().all(|&guard| self.tally.top[guard as usize])
     }
 
     /// Evaluates an instance, if it is ready, and joins the result into its head. Returns the head if that rose.
@@ -171,10 +181,12 @@ impl<'a> Solver<'a> {
         }
         let head = Cell(bound.cells[0]);
         self.tally.rules[bound.number].rises += 1;
+        self.tally.all_rises += 1;
+        self.tally.risen.iter_mut().for_each(|risen| risen.push(head));
         if rise == Rise::ToTop {
-            self.top.insert(head.index());
+            self.tally.top.insert(head.index());
         } else if bound.rule.can_climb {
-            let rises = &mut self.rises[head.index()];
+            let rises = &mut self.tally.rises[head.index()];
             *rises += 1;
             if *rises > self.climb_limit {
                 return Err(self.climbing(bound.rule.name, head));
@@ -187,7 +199,7 @@ impl<'a> Solver<'a> {
     fn climbing(&mut self, rule: RuleName, head: Cell) -> Stop {
         let cell = cell_name(self.graph, self.tables, head);
         let value = format!("{:?}", self.tables.value(self.graph.place(head))).into();
-        self.fail(Error::KeepsClimbing { rule, cell, rises: self.rises[head.index()], value })
+        self.fail(Error::KeepsClimbing { rule, cell, rises: self.tally.rises[head.index()], value })
     }
 
     fn fail(&mut self, fault: Error) -> Stop {
@@ -209,7 +221,7 @@ impl<'a> Solver<'a> {
             self.sample(Some(instance));
         }
         self.next_pause = (steps + 1).next_multiple_of(BETWEEN_PAUSES).min(self.max_steps);
-        if let Some(watch) = &mut self.watch {
+        if let Some(watch) = &mut self.tally.watch {
             self.next_pause = 0;
             watch.observe(self.graph, self.tables, instance).map_err(|fault| self.fail(fault))?;
         }
@@ -218,20 +230,16 @@ impl<'a> Solver<'a> {
 
     /// Notes the progress, and charges the time since the last note to the rule that is running.
     fn sample(&mut self, running: Option<Instance>) {
-        let Tally { rules, samples, steps, .. } = &mut self.tally;
-        let time = self.started.elapsed();
+        let Tally { rules, samples, steps, all_rises, started, .. } = &mut self.tally;
+        let time = started.elapsed();
         if let Some(instance) = running {
             rules[self.graph.bound(instance).number].time += time - samples.last().map_or(Duration::ZERO, |s| s.time);
         }
-        samples.push(Sample { time, firings: *steps, rises: rules.iter().map(|rule| rule.rises).sum() });
+        samples.push(Sample { time, firings: *steps, rises: *all_rises });
     }
 
     pub(super) fn finish(mut self) -> Tally {
         self.sample(self.graph.instances().last().copied());
-        if let Some(mut watch) = self.watch.take().filter(|_| self.tally.fault.is_none()) {
-            let mut all = self.graph.all();
-            self.tally.fault = all.try_for_each(|instance| watch.observe(self.graph, self.tables, instance)).err();
-        }
         self.tally
     }
 }

@@ -8,10 +8,10 @@ use fixedbitset::FixedBitSet;
 use rayon::prelude::*;
 
 use super::graph::{Bound, Seeded};
-use super::recheck::{give_up, recheck};
+use super::recheck::{give_up, give_up_all, recheck};
 use super::solver::Tally;
-use super::{Cell, Graph, Solver};
-use crate::ground::{Grounder, Linked, Numbered, Rise, Table, Tables, link};
+use super::{Cell, Graph, Instance, Solver, narrow, waves};
+use crate::ground::{Grounded, Grounder, Linked, Numbered, Rise, Table, Tables, link};
 use crate::rule::{Action, Rule};
 use crate::schedule::Stage;
 use crate::statistics::{LatticeStatistics, RuleStatistics, StageStatistics};
@@ -30,6 +30,64 @@ pub(crate) struct Solved {
     pub statistics: StageStatistics,
 }
 
+/// A stage while it is solved.
+pub(super) struct Run<'a> {
+    pub graph: Graph,
+    pub tables: Tables,
+    pub settings: &'a Settings,
+    pub max_steps: u64,
+    pub statistics: StageStatistics,
+    /// Away only while a strategy runs.
+    pub tally: Option<Tally>,
+}
+
+/// How solving ended.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum End {
+    Fixpoint,
+    /// Some instances have yet to fire.
+    Unsettled,
+    /// Some instances have yet to be grounded.
+    Incomplete,
+}
+
+impl Run<'_> {
+    pub fn tally(&mut self) -> &mut Tally {
+        self.tally.as_mut().expect("no strategy is running")
+    }
+
+    /// Runs the strategy: on all instances, or on those that are `due` and what they wake.
+    pub fn settle(&mut self, due: Option<&[Instance]>, goal: Option<Cell>) -> Result<End, Error> {
+        let (started, tally) = (Instant::now(), self.tally.take().expect("no strategy is running"));
+        let Self { graph, tables, settings, max_steps, .. } = self;
+        let mut solver = Solver::new(graph, tables, tally, settings, goal, *max_steps);
+        let outcome = match due {
+            Some(due) => settings.strategy.resume(graph, &mut solver, due),
+            None => settings.strategy.solve(graph, &mut solver),
+        };
+        let fault = self.tally.insert(solver.finish()).fault.take();
+        self.statistics.solve_time += started.elapsed();
+        fault.map_or(Ok(if outcome.is_ok() { End::Fixpoint } else { End::Unsettled }), Err)
+    }
+
+    fn watch_last_values(&mut self) -> Result<(), Error> {
+        let watch = self.tally().watch.as_mut().map(std::mem::take);
+        watch.map_or(Ok(()), |watch| watch.observe_all(&self.graph, &self.tables))
+    }
+
+    /// Solves again from bottom.
+    fn restart(&mut self) -> Result<End, Error> {
+        let mut top = shared_tops(self.graph.bases(), self.graph.cell_count());
+        for bound in self.graph.all().map(|instance| self.graph.bound(instance)).filter(|bound| bound.cells.len() == 1)
+        {
+            let head = bound.cells[0] as usize;
+            top.set(head, top[head] || bound.fire(&mut self.tables) == Rise::ToTop);
+        }
+        (self.tally().top, self.tally().rises, self.tally().risen) = (top, Vec::new(), None);
+        self.settle(None, None)
+    }
+}
+
 /// Solves a stage in at most `max_steps` firings. With a `goal`, only that lattice's cell at that key is reliable.
 pub(crate) fn solve_stage(
     database: &Database,
@@ -39,44 +97,40 @@ pub(crate) fn solve_stage(
     max_steps: u64,
 ) -> Result<Solved, Error> {
     let started = Instant::now();
-    let grounder = Grounder::new(database, &stage.heads);
-    let ground = |rule: &Rule| match rule.action {
-        Action::Ground { ground, .. } => ground(&grounder),
-        Action::Derive(_) => unreachable!("a stage holds one kind of relation"),
+    let narrowing = if stage.rules.iter().any(Rule::widens) { settings.narrowing } else { 0 };
+    let grows = stage.rules.iter().any(Rule::needs_waves);
+    let goal = goal.filter(|(lattice, _)| !grows && stage.has_head(*lattice));
+    let (mut run, mut end) = if grows {
+        waves::solve(database, stage, settings, max_steps)?
+    } else {
+        solve_at_once(database, stage, settings, goal, max_steps, narrowing > 0)?
     };
-    let grounded = stage.rules.par_iter().map(|rule| (rule, ground(rule))).collect();
-    let Numbered { mut tables, rules, bases, ranks } = link(database, &stage.heads, grounded, settings.explain);
-    let seeded = seed(&rules, &bases, ranks.len(), &mut tables);
-    let graph = Graph::new(rules, bases, &ranks, &seeded, settings.check || settings.explain);
-    let mut top = seeded.top;
-    drop(ranks);
-    let ground_time = started.elapsed();
-
-    let goal = goal.and_then(|(lattice, key)| {
-        let table = stage.heads.iter().position(|head| head.id == lattice)?;
-        Some(Cell(graph.bases()[table] + tables.solving[table].layout.cells.get(key)))
-    });
-    let mut solver = Solver::new(&graph, &mut tables, &mut top, settings, goal, max_steps);
-    let stopped = settings.strategy.solve(&graph, &mut solver).is_err();
-    let mut tally = solver.finish();
-    let solve_time = started.elapsed() - ground_time;
-    if let Some(fault) = tally.fault.take() {
-        return Err(fault);
+    run.watch_last_values()?;
+    for _ in 0..narrowing {
+        if end != End::Fixpoint || !narrow::tighten(&run.graph, &mut run.tables) {
+            break;
+        }
+        end = run.restart()?;
+        run.watch_last_values()?;
     }
-    let mut given_up = vec![0; stage.heads.len()];
-    if stopped {
-        given_up = give_up(&graph, &mut tables);
-    } else if settings.check && goal.is_none() {
+
+    let Run { graph, mut tables, statistics, tally, .. } = run;
+    let given_up = match end {
+        End::Unsettled => give_up(&graph, &mut tables),
+        End::Incomplete => give_up_all(&mut tables),
+        End::Fixpoint => vec![0; stage.heads.len()],
+    };
+    if end == End::Fixpoint && settings.check && goal.is_none() {
         recheck(&graph, &tables)?;
     }
-
+    let tally = tally.expect("no strategy is running");
     let statistics = StageStatistics {
         relations: stage.heads.iter().map(|head| head.name).collect(),
-        ground_time,
-        solve_time,
+        ground_time: started.elapsed().saturating_sub(statistics.solve_time),
         lattices: lattice_statistics(stage, &tables, &given_up),
-        rules: rule_statistics(&graph, &tally),
+        rules: rule_statistics(&graph, &tally, grows),
         progress: tally.samples,
+        ..statistics
     };
     tables.solving.iter_mut().for_each(|table| table.stage = Some(stage.number));
     let solved = tables.freeze();
@@ -84,10 +138,49 @@ pub(crate) fn solve_stage(
     Ok(Solved { tables: solved, system, steps: tally.steps, statistics })
 }
 
+pub(super) fn ground(rule: &Rule, grounder: &Grounder<'_>) -> Grounded {
+    let Action::Ground { ground, .. } = rule.action else { unreachable!("a rule for cells that needs no waves") };
+    ground(grounder)
+}
+
+fn solve_at_once<'a>(
+    database: &Database,
+    stage: &Stage,
+    settings: &'a Settings,
+    goal: Option<(TypeId, u32)>,
+    max_steps: u64,
+    narrows: bool,
+) -> Result<(Run<'a>, End), Error> {
+    let grounder = Grounder::new(database, &stage.heads, settings.explain);
+    // Names are numbered as they are met, which must not depend on a race.
+    let has_names = stage.heads.iter().any(|head| database.tables[&head.id].names.is_some());
+    let rules = stage.rules.par_iter().with_min_len(if has_names { usize::MAX } else { 1 });
+    let grounded = rules.map(|rule| (rule, ground(rule, &grounder))).collect();
+    let Numbered { mut tables, rules, numbering, ranks } = link(database, &stage.heads, grounded, settings, false);
+    let seeded = seed(&rules, &numbering.bases(), ranks.len(), &mut tables);
+    let graph = Graph::new(rules, numbering.bases(), &ranks, &seeded, settings.check || settings.explain || narrows);
+    drop(ranks);
+
+    let goal = goal.and_then(|(lattice, key)| {
+        let table = stage.heads.iter().position(|head| head.id == lattice)?;
+        Some(Cell(graph.bases()[table] + tables.solving[table].layout.cells.get(key)))
+    });
+    let tally = Some(Tally::new(seeded.top, settings));
+    let mut run = Run { graph, tables, settings, max_steps, statistics: StageStatistics::default(), tally };
+    let end = run.settle(None, goal)?;
+    Ok((run, end))
+}
+
+/// A bit for each cell, set for the top that starts each table.
+pub(super) fn shared_tops(bases: &[u32], cells: usize) -> FixedBitSet {
+    let mut top = FixedBitSet::with_capacity(cells);
+    bases.iter().for_each(|&base| top.insert(base as usize));
+    top
+}
+
 /// Fires the instances that read nothing.
 fn seed(rules: &[Linked], bases: &[u32], cells: usize, tables: &mut Tables) -> Seeded {
-    let (mut top, mut written) = (FixedBitSet::with_capacity(cells), FixedBitSet::with_capacity(cells));
-    bases.iter().for_each(|&base| top.insert(base as usize));
+    let (mut top, mut written) = (shared_tops(bases, cells), FixedBitSet::with_capacity(cells));
     for (number, rule) in rules.iter().enumerate().filter(|(_, rule)| rule.columns.len() == 1) {
         for (row, cells) in rule.rows().enumerate() {
             let head = cells[0] as usize;
@@ -107,7 +200,7 @@ fn seed(rules: &[Linked], bases: &[u32], cells: usize, tables: &mut Tables) -> S
 fn lattice_statistics(stage: &Stage, tables: &Tables, given_up: &[usize]) -> Vec<LatticeStatistics> {
     let describe = |(table, &given_up): (&Table, &usize)| LatticeStatistics {
         name: table.node.name,
-        owner: stage.rules.iter().find(|rule| rule.head.id == table.node.id).map_or("", |rule| rule.owner),
+        owner: stage.owner(table.node.id),
         cells: (table.layout.len() - table.layout.first_solved) as usize,
         bytes: table.store.len() as usize * table.store.value_size(),
         given_up,
@@ -115,7 +208,7 @@ fn lattice_statistics(stage: &Stage, tables: &Tables, given_up: &[usize]) -> Vec
     tables.solving.iter().zip(given_up).map(describe).collect()
 }
 
-fn rule_statistics(graph: &Graph, tally: &Tally) -> Vec<RuleStatistics> {
+fn rule_statistics(graph: &Graph, tally: &Tally, grows: bool) -> Vec<RuleStatistics> {
     let counted = graph.rules().iter().zip(&tally.rules).map(|(rule, counts)| RuleStatistics {
         name: rule.name,
         owner: rule.owner,
@@ -125,5 +218,17 @@ fn rule_statistics(graph: &Graph, tally: &Tally) -> Vec<RuleStatistics> {
         rises: counts.rises,
         time: counts.time,
     });
-    counted.collect()
+    // Each wave has its own share of a rule.
+    let mut merged = Vec::<RuleStatistics>::new();
+    for share in counted {
+        match merged.iter_mut().find(|rule| grows && (rule.name, rule.owner) == (share.name, share.owner)) {
+            Some(rule) => {
+                (rule.instances, rule.bytes) = (rule.instances + share.instances, rule.bytes + share.bytes);
+                (rule.firings, rule.rises) = (rule.firings + share.firings, rule.rises + share.rises);
+                rule.time += share.time;
+            }
+            None => merged.push(share),
+        }
+    }
+    merged
 }

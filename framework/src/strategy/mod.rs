@@ -53,8 +53,15 @@ pub trait Strategy: Send + Sync {
     }
 
     /// Fires instances until none would raise its head: each at least once, and again after any cell that it reads
-    /// has risen. Called once for each stage.
+    /// has risen. Called for each stage, and again if it is narrowed.
     fn solve(&self, graph: &Graph, solver: &mut Solver<'_>) -> Result<(), Stop>;
+
+    /// Goes on after a wave of `each` has added to the graph. Only the instances that are `due`, which may repeat, can
+    /// raise their heads at first. A strategy that makes no use of that starts over, with the cells as they stand.
+    fn resume(&self, graph: &Graph, solver: &mut Solver<'_>, due: &[Instance]) -> Result<(), Stop> {
+        let _ = due;
+        self.solve(graph, solver)
+    }
 }
 
 /// The strategies that ship with the framework, the default first.

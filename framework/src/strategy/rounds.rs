@@ -5,12 +5,13 @@ use rayon::prelude::*;
 
 use super::{Cell, Graph, Instance, Solver, Stop, Strategy};
 
-/// Runs `round` on all instances, then on the readers of the cells that it reports, until it reports none.
+/// Runs `round` on the instances that are due, then on the readers of the cells that it reports, until it reports none.
 fn in_rounds(
     graph: &Graph,
+    due: &[Instance],
     mut round: impl FnMut(&[Instance], &mut Vec<Cell>) -> Result<(), Stop>,
 ) -> Result<(), Stop> {
-    let (mut due, mut risen) = (graph.instances().to_vec(), Vec::new());
+    let (mut due, mut risen) = (due.to_vec(), Vec::new());
     let mut is_due = FixedBitSet::with_capacity(graph.instance_count());
     while !due.is_empty() {
         round(&due, &mut risen)?;
@@ -36,7 +37,13 @@ impl Strategy for RoundRobin {
     }
 
     fn solve(&self, graph: &Graph, solver: &mut Solver<'_>) -> Result<(), Stop> {
-        in_rounds(graph, |due, risen| due.iter().try_for_each(|&due| solver.fire(due).map(|head| risen.extend(head))))
+        self.resume(graph, solver, graph.instances())
+    }
+
+    fn resume(&self, graph: &Graph, solver: &mut Solver<'_>, due: &[Instance]) -> Result<(), Stop> {
+        in_rounds(graph, due, |due, risen| {
+            due.iter().try_for_each(|&due| solver.fire(due).map(|head| risen.extend(head)))
+        })
     }
 }
 
@@ -58,7 +65,11 @@ impl Strategy for Parallel {
     }
 
     fn solve(&self, graph: &Graph, solver: &mut Solver<'_>) -> Result<(), Stop> {
-        in_rounds(graph, |due, risen| {
+        self.resume(graph, solver, graph.instances())
+    }
+
+    fn resume(&self, graph: &Graph, solver: &mut Solver<'_>, due: &[Instance]) -> Result<(), Stop> {
+        in_rounds(graph, due, |due, risen| {
             if due.len() < 2 * SHARE {
                 return due.iter().try_for_each(|&due| solver.fire(due).map(|head| risen.extend(head)));
             }

@@ -62,17 +62,20 @@ fn apply(
     outcome.as_ref().ok()?;
     let (bound, tables) = (graph.bound(instance), solver.tables());
     let reads = bound.reads();
-    // ascent has no row for a cell that has not risen; the table has its first value.
-    let read = |position| risen.get(Cell(reads.cells[position])).unwrap_or_else(|| tables.value(reads.at(position)));
+    // ascent has no row for a cell that has not risen; the table has its first value. Nor can it reduce one.
+    let read = |position| {
+        let is_mirrored = !tables.get(reads.at(position).0).store.is_reduced();
+        let mirrored = risen.get(Cell(reads.cells[position])).filter(|_| is_mirrored);
+        mirrored.unwrap_or_else(|| tables.value(reads.at(position)))
+    };
     let values: SmallVec<[_; 4]> = (0..reads.cells.len()).map(read).collect();
     let mut value = bound.rule.body.evaluate(bound.row, Inputs::given(&values))?;
     drop(values);
     let place = graph.place(head);
     tables.get(place.0).store.round_up(place.1, &mut *value);
-    value.absorb(tables.value(place));
     // The table mirrors ascent's lattice, for the counts, the budget and the result.
     let rose = solver.join(instance, &*value).map_err(|stop| *outcome = Err(stop)).ok()?;
-    rose.map(|_| Risen([(head, Rc::from(value))].into_iter().collect()))
+    rose.map(|_| Risen([(head, Rc::from(solver.tables().value(place).duplicate()))].into_iter().collect()))
 }
 
 /// The values of some cells, joined cell by cell.

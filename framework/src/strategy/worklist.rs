@@ -43,8 +43,8 @@ impl Strategy for Worklist {
 
     fn solve(&self, graph: &Graph, solver: &mut Solver<'_>) -> Result<(), Stop> {
         match self {
-            Self::Fifo => in_turn(graph, solver, VecDeque::pop_front),
-            Self::Lifo => in_turn(graph, solver, VecDeque::pop_back),
+            Self::Fifo => in_turn(graph, solver, graph.instances(), VecDeque::pop_front),
+            Self::Lifo => in_turn(graph, solver, graph.instances(), VecDeque::pop_back),
             Self::ProgramOrder => by_rank(graph, solver, |position| Instance(position as u32), Instance::index),
             Self::Priority => {
                 let (order, mut ranks) = (reverse_postorder(graph), vec![0_u32; graph.instance_count()]);
@@ -53,22 +53,29 @@ impl Strategy for Worklist {
             }
         }
     }
+
+    /// Later instances have no place in the program, and sorting all again would cost more than a wave.
+    fn resume(&self, graph: &Graph, solver: &mut Solver<'_>, due: &[Instance]) -> Result<(), Stop> {
+        in_turn(graph, solver, due, if matches!(self, Self::Lifo) { VecDeque::pop_back } else { VecDeque::pop_front })
+    }
 }
 
 fn in_turn(
     graph: &Graph,
     solver: &mut Solver<'_>,
+    due: &[Instance],
     take: impl Fn(&mut VecDeque<Instance>) -> Option<Instance>,
 ) -> Result<(), Stop> {
-    let mut queue: VecDeque<_> = graph.instances().iter().copied().filter(|&first| solver.is_ready(first)).collect();
-    let mut queued = FixedBitSet::with_capacity(graph.instance_count());
-    queue.iter().for_each(|instance| queued.insert(instance.index()));
+    let mut queued = std::mem::take(solver.marks());
+    let mut queue: VecDeque<_> =
+        due.iter().copied().filter(|&first| solver.is_ready(first) && !queued.put(first.index())).collect();
     while let Some(instance) = take(&mut queue) {
         queued.remove(instance.index());
         if let Some(risen) = solver.fire(instance)? {
             queue.extend(graph.readers(risen).iter().filter(|reader| !queued.put(reader.index())));
         }
     }
+    *solver.marks() = queued;
     Ok(())
 }
 

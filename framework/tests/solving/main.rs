@@ -8,7 +8,10 @@ mod faults;
 mod laws;
 mod network;
 mod relations;
+mod rows;
 mod strategies;
+mod waves;
+mod widening;
 
 use ascribe_framework::{Settings, strategy};
 

@@ -50,7 +50,7 @@ codes! {
         PRIVATE = 9, EXTERNAL_WEAK = 12,
     }
     ordering { NOT_ATOMIC = 0, UNORDERED = 1, MONOTONIC = 2 }
-    metadata_kind { STRING = 0, TUPLE = 4 }
+    metadata_kind { STRING = 0, CONSTANT = 1, TUPLE = 4 }
     record_kind { VALUE = 2 }
     tail_kind { NONE = 0, TAIL = 1, MUST_TAIL = 2 }
     gep_flag { IN_BOUNDS = 1, NUSW = 2, NUW = 4 }

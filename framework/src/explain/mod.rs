@@ -1,17 +1,21 @@
-//! Why a cell holds its value.
+//! Why a cell holds its value, and why a relation has a row.
 //!
-//! Nothing is recorded during a solve. With [`Settings::explain`](crate::Settings::explain) the rule instances are
-//! kept, and a question evaluates them again on the final values.
+//! With [`Settings::explain`](crate::Settings::explain) the rule instances are kept, and a question evaluates them again
+//! on the final values. Each derived row keeps the rule and the premises that first gave it.
+
+mod rows;
 
 use std::collections::VecDeque;
+use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::OnceLock;
 
 use hashbrown::{HashMap, HashSet};
+pub use rows::{Premise, RelationView, RowOrigin, RowView};
 
-use crate::ground::{Place, TOP, Table, Value};
+use crate::ground::{Kept, Place, TOP, Table, Value};
 use crate::solve::{Buckets, Instance, System, applies, contribution};
-use crate::{CellName, RuleName, Solution};
+use crate::{CellName, Field, RuleName, Solution};
 
 pub(crate) struct Explainer {
     system: System,
@@ -31,6 +35,15 @@ impl Solution {
         let table = self.database.tables.get(&id)?;
         Some(CellView { solution: self, table, key: key.index, place: Place::Cell })
     }
+
+    /// Every cell that is not top, lattice by lattice in the order of their names.
+    pub fn all_cells(&self) -> impl Iterator<Item = CellView<'_>> {
+        let mut tables: Vec<_> = self.database.tables.values().collect();
+        tables.sort_by_key(|table| (table.node.name, table.stage));
+        tables
+            .into_iter()
+            .flat_map(|table| table.facts().map(|(key, _)| CellView { solution: self, table, key, place: Place::Cell }))
+    }
 }
 
 /// A cell, one of its channels, or its known bound.
@@ -47,7 +60,7 @@ pub struct CellView<'a> {
 pub enum Origin<'a> {
     /// No rule covers the position, and nothing is known of it.
     Uncovered,
-    /// A `known` rule states it.
+    /// A `known` rule states it. Where it takes several, [`CellView::known_by`] has all.
     Known(RuleName),
     /// It is the meet of these: a known bound, an earlier solve, channels.
     Meet(Vec<CellView<'a>>),
@@ -75,6 +88,10 @@ pub struct Step<'a> {
     pub guards: Vec<CellView<'a>>,
     /// The cells whose values it reads.
     pub reads: Vec<CellView<'a>>,
+    /// The rows and the finished cells that it was grounded on, and the sets that `each` took a member from.
+    pub premises: Vec<Premise<'a>>,
+    /// What the rule itself gives, if widening has made `gives` more than that.
+    pub before_widening: Option<String>,
 }
 
 /// A cell on the chain that [`CellView::why_not`] finds.
@@ -93,6 +110,20 @@ impl<'a> CellView<'a> {
     /// The lattice and the key.
     pub fn name(self) -> CellName {
         self.table.name(self.key)
+    }
+
+    /// Hands over the columns of the key. A dense id is one field, which holds an [`AnyKey`](crate::AnyKey).
+    pub fn with_key<T>(self, take: impl FnOnce(&[Field<'_>]) -> T) -> T {
+        self.table.with_fields(self.key, take)
+    }
+
+    /// The `known` rules that together give the key's bound.
+    pub fn known_by(self) -> Vec<RuleName> {
+        Some(self.table.layout.known.get(self.key))
+            .filter(|&slot| slot != TOP)
+            .into_iter()
+            .flat_map(|slot| self.table.known_by.of(slot))
+            .collect()
     }
 
     /// The channel's name, `own` or `known`; `None` for the cell itself.
@@ -127,8 +158,11 @@ impl<'a> CellView<'a> {
             let covered = earlier.filter(|earlier| self.place == Place::Cell && earlier.slot() != TOP);
             return covered.map_or(Origin::Uncovered, |earlier| Origin::Meet(vec![earlier]));
         }
+        if slot == layout.rest() {
+            return Origin::Join(Vec::new());
+        }
         if slot < layout.first_solved {
-            return match (self.table.known_by[slot as usize], &self.table.earlier) {
+            return match (self.table.known_by.of(slot).last(), &self.table.earlier) {
                 (None, Some(table)) => Origin::Meet(vec![Self { table, place: Place::Cell, ..self }]),
                 (rule, _) => rule.map_or(Origin::Uncovered, Origin::Known),
             };
@@ -209,7 +243,7 @@ impl<'a> CellView<'a> {
         let base = graph.bases()[number.expect("a stage keeps the tables that it solved")];
         let step = |&instance: &Instance| {
             let (rule, row) = graph.locate(instance);
-            let (keys, own) = rule.keys.as_ref().expect("kept with the stage");
+            let Kept { keys, own, premises, numbers } = rule.kept.as_ref().expect("kept with the stage");
             let mut inputs = (1..rule.columns.len()).map(|column| {
                 let (table, key) = (tables.get(rule.columns[column].table), keys[row * rule.columns.len() + column]);
                 let place = match own[column].then(|| table.layout.slot(key, Place::Channel(0))) {
@@ -220,8 +254,13 @@ impl<'a> CellView<'a> {
                 Self { solution: self.solution, table, key, place }
             });
             let gives = applies(graph, tables, instance).then(|| contribution(graph, tables, instance)).flatten();
+            let exact = gives
+                .as_ref()
+                .and_then(|gives| graph.bound(instance).evaluate(tables).filter(|exact| !gives.below(&**exact)));
             Step {
                 rule: rule.name,
+                premises: self.solution.premises(premises, &numbers[row * premises.len()..]),
+                before_widening: exact.map(|value| format!("{value:?}")),
                 gives_top: gives.as_ref().is_some_and(|value| value.at_top()),
                 gives_all: gives.as_ref().is_some_and(|value| value.equals(self.held())),
                 raises: gives.as_ref().is_some_and(|value| !value.at_bottom()),
@@ -247,6 +286,12 @@ impl<'a> Step<'a> {
         } else {
             alike
         }
+    }
+}
+
+impl fmt::Display for CellView<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}[{}]", self.table.node.name, self.table.key_text(self.key))
     }
 }
 
