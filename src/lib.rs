@@ -20,6 +20,7 @@
 //! [`prelude`] and [`rules!`]. Only [`Ascribe::main`] prints, exits or touches process-wide state.
 
 mod analysis;
+mod check;
 #[cfg(feature = "cli")]
 mod cli;
 mod error;
@@ -32,11 +33,13 @@ mod suggest;
 
 pub use analysis::Analysis;
 pub use ascribe_analyses as analyses;
+pub use ascribe_analyses::Verdict;
 pub use ascribe_arith as arith;
 pub use ascribe_framework as framework;
 pub use ascribe_framework::rules;
 pub use ascribe_ir as ir;
 pub use ascribe_ir::Module;
+pub use check::{Claims, Finding, Remark, Report};
 pub use error::Error;
 pub use instrument::Coverage;
 pub use pipeline::Ascribe;
@@ -50,7 +53,7 @@ pub mod prelude {
     };
     pub use ascribe_analyses::values::potential::{PotentialValues, values};
     pub use ascribe_analyses::values::range::range;
-    pub use ascribe_analyses::{AbstractAttribute, Checks, Edits, Facts, Options};
+    pub use ascribe_analyses::{AbstractAttribute, Checks, Edits, Facts, Findings, Options};
     pub use ascribe_arith::{Int, Op, Operation, Predicate, Range};
     pub use ascribe_framework::lattice::{BitSet, BoundedSet, Dual, Flat, Map, Max, Powerset};
     pub use ascribe_framework::{Lattice, Widen, rules};

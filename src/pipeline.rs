@@ -4,6 +4,9 @@ use std::fmt;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
+use ascribe_analyses::claims::Verdicts;
+use ascribe_analyses::points_to::{Library, PointsTo};
+use ascribe_analyses::split::{ContextPolicy, Scope, solve_split};
 use ascribe_analyses::{AbstractAttribute, AttributeInfo, CONTROL_REWRITES, Facts, Options, rewrite_control_flow};
 use ascribe_framework::{Budget, Database, LatticeRelation, Program, Relation, Settings, Strategy, Widening, strategy};
 use ascribe_ir::{Ir, Module, Proposal};
@@ -29,6 +32,7 @@ pub struct Ascribe {
     options: Options,
     /// The user's own given values and input relations.
     inputs: Database,
+    has_inputs: bool,
     /// Rounds of narrowing, if the user has chosen.
     narrowing: Option<u8>,
     pub(crate) settings: Settings,
@@ -64,6 +68,7 @@ impl Ascribe {
             asked_for: Vec::new(),
             options: Options::default(),
             inputs: Database::default(),
+            has_inputs: false,
             narrowing: None,
             settings,
             counts_facts: false,
@@ -89,6 +94,7 @@ impl Ascribe {
     #[must_use]
     pub fn provide<T: Send + Sync + 'static>(mut self, value: impl Into<Arc<T>>) -> Self {
         self.inputs.provide::<T>(value);
+        self.has_inputs = true;
         self
     }
 
@@ -96,6 +102,7 @@ impl Ascribe {
     #[must_use]
     pub fn insert<R: Relation>(mut self, rows: Vec<R::Row>) -> Self {
         self.inputs.insert::<R>(rows);
+        self.has_inputs = true;
         self
     }
 
@@ -160,6 +167,20 @@ impl Ascribe {
         self
     }
 
+    /// Says what functions outside the module do with pointers.
+    #[must_use]
+    pub fn library(mut self, library: Library) -> Self {
+        self.options.library = library;
+        self
+    }
+
+    /// Chooses the contexts in which [`deep`](Self::deep) analyses functions.
+    #[must_use]
+    pub fn contexts(mut self, policy: impl ContextPolicy + 'static) -> Self {
+        self.options.contexts = Arc::new(policy);
+        self
+    }
+
     /// Chooses how cells on cycles are widened. Only the default gives the same result under every strategy.
     #[must_use]
     pub fn widening(mut self, widening: Widening) -> Self {
@@ -203,12 +224,19 @@ impl Ascribe {
     /// Deduces the facts of a module, and leaves it as it is.
     pub fn analyze(&self, module: &mut Module<'_>) -> Result<Analysis, Error> {
         let mut statistics = Statistics::new(self.settings.strategy.name());
-        let (ir, database) = statistics.time("lower", || {
+        let (ir, mut database) = statistics.time("lower", || {
             let ir = module.lower();
             (Arc::clone(&ir), self.database(&ir))
         });
         let (pool, mut settings) = (self.pool()?, self.solve_settings());
         settings.threads = 0;
+        let split = || self.split(&ir, &settings);
+        let options = match self.splits() {
+            true => statistics.time("split", || pool.as_ref().map_or_else(split, |pool| pool.install(split))),
+            false => Ok(self.options.clone()),
+        };
+        let options = options.map_err(|cause| Error::Solve { cause: Box::new(cause), position: None })?;
+        database.provide::<Options>(options.clone());
         let solve = || self.program().solve(&database, &settings);
         let solved = statistics.time("fixpoint", || pool.as_ref().map_or_else(solve, |pool| pool.install(solve)));
         let solution = solved.map_err(|cause| located(cause, module, &ir))?;
@@ -216,7 +244,7 @@ impl Ascribe {
         let enabled = self.names().filter(|name| self.is_enabled(name)).collect();
         let attributes = self.attributes.iter().copied().filter(|attribute| self.is_enabled(attribute.name)).collect();
         Ok(Analysis {
-            facts: Facts::new(ir, solution, self.options.clone(), enabled),
+            facts: Facts::new(ir, solution, options, enabled),
             attributes,
             added: self.added.clone(),
             statistics,
@@ -226,8 +254,12 @@ impl Ascribe {
 
     /// Finds one cell's value by solving only what it depends on. `ir` comes from [`Module::lower`].
     pub fn query<L: LatticeRelation>(&self, ir: &Arc<Ir>, key: impl Into<L::Key>) -> Result<L::Value, Error> {
-        let found = self.program().query::<L>(&self.database(ir), key, &self.solve_settings());
-        found.map(|(value, _)| value).map_err(|cause| Error::Solve { cause: Box::new(cause), position: None })
+        let failed = |cause| Error::Solve { cause: Box::new(cause), position: None };
+        let (mut database, settings) = (self.database(ir), self.solve_settings());
+        if self.splits() {
+            database.provide::<Options>(self.split(ir, &settings).map_err(failed)?);
+        }
+        self.program().query::<L>(&database, key, &settings).map(|(value, _)| value).map_err(failed)
     }
 
     /// Deduces, rewrites and verifies a module.
@@ -296,6 +328,26 @@ impl Ascribe {
         database.provide::<Options>(self.options.clone());
         database.extend(&self.inputs);
         database
+    }
+
+    fn splits(&self) -> bool {
+        self.options.deep && self.is_enabled(PointsTo::NAME)
+    }
+
+    /// Solves the module as split by caller and by store. Returns the options that carry the result.
+    fn split(&self, ir: &Arc<Ir>, settings: &Settings) -> Result<Options, ascribe_framework::Error> {
+        let (mut values, pointers) = (self.program(), Program::default().with::<PointsTo>(PointsTo::NAME));
+        // A user's own inputs name the module's ids, and would say nothing of the copies.
+        let is_left_out = |attribute: &&AttributeInfo| {
+            !attribute.is_split
+                || self.has_inputs && self.added.contains(&attribute.name) && attribute.name != Verdicts::NAME
+        };
+        self.attributes.iter().filter(is_left_out).for_each(|attribute| values.skip(attribute.name));
+        solve_split(ir, &self.options, |ir, options, scope| {
+            let mut database = self.database(ir);
+            database.provide::<Options>(options.clone());
+            if scope == Scope::PointsTo { &pointers } else { &values }.solve(&database, settings)
+        })
     }
 
     fn solve_settings(&self) -> Settings {

@@ -3,7 +3,7 @@
 use ascribe_framework::{CellName, Key, Lattice, LatticeRelation, RuleSet, Rules};
 use ascribe_ir::{Block, Call, Func, Ir, Kind, Point, Position, Site, Val};
 
-use crate::{Checks, Edits, Facts};
+use crate::{Checks, Edits, Facts, Findings};
 
 /// A block of rules with a name, a lattice that people look at, and edits that follow from it.
 pub trait AbstractAttribute: Rules {
@@ -17,6 +17,9 @@ pub trait AbstractAttribute: Rules {
     const IS_REWRITE: bool = false;
     /// Whether it runs only under `--deep`, or when `--only` names it.
     const IS_DEEP: bool = false;
+    /// Whether `--deep` solves it for each calling context too. That is needless if neither it nor a lattice that reads
+    /// it includes `Propagate` or `InEveryContext`.
+    const IS_SPLIT: bool = true;
 
     /// The lattice that `show` prints and `explain` starts from.
     type Shown: LatticeRelation<Key: Located>;
@@ -29,6 +32,11 @@ pub trait AbstractAttribute: Rules {
     /// Says how `instrument` checks the facts in a running program.
     fn checks(facts: &Facts, checks: &mut Checks<'_>) {
         let _ = (facts, checks);
+    }
+
+    /// Says what `check` reports.
+    fn findings(facts: &Facts, findings: &mut Findings) {
+        let _ = (facts, findings);
     }
 
     /// What `show` prints at a position. By default, the cell unless it is top.
@@ -55,9 +63,11 @@ pub struct AttributeInfo {
     pub aliases: &'static [&'static str],
     pub is_rewrite: bool,
     pub is_deep: bool,
+    pub is_split: bool,
     pub rules: RuleSet,
     pub manifest: fn(&Facts, &mut Edits<'_>),
     pub checks: fn(&Facts, &mut Checks<'_>),
+    pub findings: fn(&Facts, &mut Findings),
     pub describe: fn(&Facts, Position) -> Option<String>,
     pub cell: fn(&Ir, Position) -> Option<CellName>,
 }
@@ -71,9 +81,11 @@ impl AttributeInfo {
             aliases: A::ALIASES,
             is_rewrite: A::IS_REWRITE,
             is_deep: A::IS_DEEP,
+            is_split: A::IS_SPLIT && !A::IS_REWRITE,
             rules: RuleSet::of::<A>(),
             manifest: A::manifest,
             checks: A::checks,
+            findings: A::findings,
             describe: A::describe,
             cell: A::cell,
         }

@@ -6,6 +6,7 @@ use ascribe_framework::{Cells, Key, LatticeRelation, Relation, Solution};
 use ascribe_ir::{Func, Ir, Kind, Point, Position, Site, Val};
 
 use crate::liveness::live;
+use crate::split::Split;
 use crate::{Located, Options};
 
 /// The fixpoint of all attributes over one module.
@@ -24,11 +25,7 @@ impl Facts {
     /// Pairs a solution with the module, the options and the names of the attributes that it was solved for.
     #[doc(hidden)]
     pub fn new(ir: Arc<Ir>, solution: Solution, options: Options, enabled: Vec<&'static str>) -> Self {
-        let mut is_dead = Vec::new();
-        for (point, _) in solution.cells::<live>().iter() {
-            is_dead.resize(point.index() as usize, false);
-            is_dead.push(true);
-        }
+        let is_dead = dead_points(&solution);
         Self { is_dead, instructions: OnceLock::new(), ir, solution, options, enabled, positions: OnceLock::new() }
     }
 
@@ -50,6 +47,11 @@ impl Facts {
     /// The options of the solve.
     pub fn options(&self) -> &Options {
         &self.options
+    }
+
+    /// Under `--deep`, the module as split by caller and by store, with the facts of each context.
+    pub fn split(&self) -> Option<&Split> {
+        self.options.earlier.split.as_ref()
     }
 
     /// Whether the attribute or rewrite with this name is switched on.
@@ -130,4 +132,14 @@ impl Facts {
             positions
         })
     }
+}
+
+/// By point, as far as the last one that is never reached.
+pub(crate) fn dead_points(solution: &Solution) -> Vec<bool> {
+    let mut is_dead = Vec::new();
+    for (point, _) in solution.cells::<live>().iter() {
+        is_dead.resize(point.index() as usize, false);
+        is_dead.push(true);
+    }
+    is_dead
 }

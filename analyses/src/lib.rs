@@ -5,16 +5,21 @@
 
 mod attribute;
 mod checks;
+#[doc(hidden)]
+pub mod claims;
 pub mod dataflow;
 mod edits;
 pub mod effects;
 mod facts;
+mod findings;
 pub mod liveness;
 mod observable;
 mod options;
 pub mod pointers;
+pub mod points_to;
 mod reachability;
 mod rewrites;
+pub mod split;
 pub mod support;
 mod undefined_behavior;
 pub mod values;
@@ -23,6 +28,7 @@ pub use attribute::{AbstractAttribute, AttributeInfo, Located};
 pub use checks::Checks;
 pub use edits::Edits;
 pub use facts::Facts;
+pub use findings::{Findings, Reported, Verdict};
 pub use options::Options;
 pub use reachability::{Reachability, Reached};
 pub use rewrites::{CONTROL_REWRITES, rewrite_control_flow};
@@ -44,6 +50,7 @@ pub fn built_in() -> Vec<AttributeInfo> {
         AttributeInfo::of::<pointers::captures::NoCapture>(),
         AttributeInfo::of::<pointers::readonly::ReadOnly>(),
         AttributeInfo::of::<pointers::noalias::NoAlias>(),
+        AttributeInfo::of::<points_to::PointsTo>(),
         AttributeInfo::of::<effects::nounwind::NoUnwind>(),
         AttributeInfo::of::<effects::noreturn::NoReturn>(),
         AttributeInfo::of::<effects::nosync::NoSync>(),

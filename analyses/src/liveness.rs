@@ -10,17 +10,21 @@ use crate::effects::nounwind::may_unwind;
 use crate::support::{Needs, closed, indirect_target, needed, target};
 use crate::values::noundef::{Undefined, undefined};
 use crate::values::potential::values;
-use crate::{AbstractAttribute, Checks, Edits, Facts, Located};
+use crate::{AbstractAttribute, Checks, Edits, Facts, Located, Options};
 
 rules! {
     /// Removes dead code and unused instructions, and folds the branches and switches that are decided.
     pub struct Liveness;
     given ir: Ir;
+    given options: Options;
     include Needs;
 
     /// The point may be reached.
     pub lattice live(Point): bool;
     cover live[p] <-- point(p);
+
+    /// No calling context reaches it.
+    known live[p] = false <-- for p in options.earlier.dead_points();
 
     /// It may be called from outside.
     live[ir[f].entry] <-- function(f), !closed(f);
@@ -40,7 +44,7 @@ rules! {
         flaws = undefined[x], if flaws.contains(Undefined::UNDEF);
 
     /// The pointer may be this function.
-    live[to] := true <-- indirect_target(c, callee, to), let at = ir[ir[c].value].at, live[at],
+    live[to] := true <-- indirect_target(c, callee, to), let at = ir[ir[c].value].at, if to != at, live[at],
         set = values[ir.called(c)], if set.may_be_address(ir[ir[callee].symbol].address);
     /// The call may return.
     live[after] <-- call(c, _, at), let after = ir[c].after, if after != at, live[at], may_return[c];

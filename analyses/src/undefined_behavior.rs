@@ -51,6 +51,7 @@ fn breaks(ir: &Ir, set: &PotentialValues, declared: &ValueAttributes, value: Val
 impl AbstractAttribute for UndefinedBehavior {
     const NAME: &'static str = "undefined-behavior";
     const SUMMARY: &'static str = "instructions that are certain to be undefined behaviour";
+    const IS_SPLIT: bool = false;
     type Shown = may_behave;
 
     fn manifest(facts: &Facts, edits: &mut Edits<'_>) {

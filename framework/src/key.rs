@@ -68,7 +68,7 @@ macro_rules! ids {
 
         impl ::core::fmt::Debug for $name {
             fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-                ::core::write!(f, "{}{}", $prefix, self.0)
+                $crate::spelling::write_id(f, $crate::AnyKey::new(*self), $prefix, self.0)
             }
         }
     )*};

@@ -47,6 +47,7 @@ mod schedule;
 mod settings;
 mod solution;
 mod solve;
+pub mod spelling;
 pub mod statistics;
 pub mod strategy;
 

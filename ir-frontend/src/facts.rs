@@ -9,7 +9,7 @@ use std::sync::Arc;
 use ascribe_arith::{Int, Operation, Predicate};
 use ascribe_framework::{Database, Relation, relations};
 
-use crate::{Access, Block, Call, Condition, Edge, Func, Ir, Kind, Offset, Place, Point, ReadWrite, Val};
+use crate::{Access, Block, Call, Condition, Conversion, Edge, Func, Ir, Kind, Offset, Place, Point, ReadWrite, Val};
 
 macro_rules! lowered {
     ($($(#[$doc:meta])* $name:ident($($column:ty),*);)*) => {
@@ -77,6 +77,16 @@ lowered! {
     freeze(Val, Val);
     /// `(v, base, step)`: `getelementptr`.
     offset(Val, Val, Offset);
+    /// `(v, p)`: `ptrtoint` or `ptrtoaddr`.
+    pointer_to_int(Val, Val);
+    /// `(v, x)`: `inttoptr`.
+    int_to_pointer(Val, Val);
+    /// `(v, p)`: `addrspacecast`.
+    address_space_cast(Val, Val);
+    /// `(v, aggregate, x)`: `insertvalue`.
+    insert_value(Val, Val, Val);
+    /// `(v, aggregate)`: `extractvalue`, other than from a `with.overflow` intrinsic.
+    extract_value(Val, Val);
     /// `(v)`: `alloca`.
     alloca(Val);
 
@@ -184,6 +194,14 @@ impl Rows {
             Kind::Pure { .. } => {
                 if let Some(part) = ir.extracted(value) {
                     self.join(ir, value, [(part, Point::always())]);
+                }
+                match ir.conversion(value) {
+                    Some(Conversion::PointerToInt) => self.pointer_to_int.push((value, operands[0])),
+                    Some(Conversion::IntToPointer) => self.int_to_pointer.push((value, operands[0])),
+                    Some(Conversion::AddressSpace) => self.address_space_cast.push((value, operands[0])),
+                    Some(Conversion::Insert) => self.insert_value.push((value, operands[0], operands[1])),
+                    Some(Conversion::Extract) => self.extract_value.push((value, operands[0])),
+                    None => {}
                 }
             }
             Kind::Offset(step) => self.offset.push((value, operands[0], step)),

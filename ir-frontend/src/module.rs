@@ -24,6 +24,8 @@ pub struct Module<'host> {
     name: String,
     warnings: Vec<String>,
     owned: bool,
+    is_whole_program: bool,
+    pub(crate) analyzes_optnone: bool,
     /// The size of what was read, which bounds what LLVM may spend on it.
     input_bytes: Option<usize>,
     pub(crate) lowered: Option<(Arc<Ir>, Handles)>,
@@ -87,6 +89,8 @@ impl Module<'static> {
             name: name.to_owned(),
             warnings,
             owned: true,
+            is_whole_program: false,
+            analyzes_optnone: false,
             input_bytes: Some(bytes.len()),
             lowered: None,
             host: PhantomData,
@@ -108,6 +112,8 @@ impl<'host> Module<'host> {
             name: name.to_owned(),
             warnings: Vec::new(),
             owned: false,
+            is_whole_program: false,
+            analyzes_optnone: false,
             input_bytes: None,
             lowered: None,
             host: PhantomData,
@@ -146,22 +152,12 @@ impl<'host> Module<'host> {
         if broken { Err(Error::Invalid { name: self.name.clone(), message }) } else { Ok(()) }
     }
 
-    /// Whether it defines functions and all are `optnone`, as unoptimised output of clang is.
-    pub fn is_all_optnone(&self) -> bool {
-        let optnone = llvm::attribute_id("optnone");
-        let is_optnone = |function| {
-            let mut all = llvm::attributes_at(function, llvm::codes::attribute_index::FUNCTION);
-            all.any(|attribute| llvm::is_string_attribute(attribute) == 0 && llvm::attribute_kind(attribute) == optnone)
-        };
-        let mut definitions =
-            llvm::functions(self.raw).filter(|&function| llvm::is_declaration(function) == 0).peekable();
-        definitions.peek().is_some() && definitions.all(is_optnone)
-    }
-
     /// Lowers everything. Ids hold until the module next changes or is lowered again.
     pub fn lower(&mut self) -> Arc<Ir> {
         self.lowered = None;
-        let (ir, handles) = lower(self.raw);
+        let (mut ir, handles) = self.past_optnone(|module| lower(module.raw));
+        let main = llvm::named_function(self.raw, c"main".as_ptr());
+        ir.whole_program = self.is_whole_program && main.is_some_and(|main| llvm::users(main).next().is_none());
         Arc::clone(&self.lowered.insert((Arc::new(ir), handles)).0)
     }
 
@@ -193,12 +189,13 @@ impl<'host> Module<'host> {
         }
         self.lowered = None;
         internalize(self.raw);
+        self.is_whole_program = true;
         Ok(())
     }
 
     /// Promotes stack slots to SSA values with LLVM's `mem2reg`, which passes over `optnone` functions.
     pub fn promote_allocas(&mut self) -> Result<(), Error> {
-        self.run_passes(c"function(mem2reg)")
+        self.past_optnone(|module| module.run_passes(c"function(mem2reg)"))
     }
 
     /// Runs LLVM's own passes, named as in `opt -passes`, to prepare a module or to compare with them.

@@ -42,6 +42,8 @@ pub(super) enum Command {
         #[command(flatten)]
         shared: Shared,
     },
+    /// Judge assertions and pairs of pointers, and print what attributes report
+    Check(Check),
     /// Run every strategy on the same inputs, and compare their costs and fixpoints
     Compare(Compare),
     /// Write the module with a run-time check of each deduced fact
@@ -99,6 +101,33 @@ pub(super) enum ShowFormat {
     Json,
     Dot,
     Html,
+}
+
+#[derive(Args)]
+pub(super) struct Check {
+    /// The module, as text or bitcode
+    pub input: PathBuf,
+    /// Each call of this function claims that its first argument is not zero
+    #[arg(long = "assert", value_name = "NAME")]
+    pub asserting: Vec<String>,
+    /// Each call of this function claims that its two pointers never address the same byte
+    #[arg(long, value_name = "NAME")]
+    pub distinct: Vec<String>,
+    /// What to write
+    #[arg(long, value_enum, default_value_t = CheckFormat::Text)]
+    pub format: CheckFormat,
+    /// Where to write [default: standard output]
+    #[arg(short, long)]
+    pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub shared: Shared,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub(super) enum CheckFormat {
+    Text,
+    Json,
+    Sarif,
 }
 
 #[derive(Args)]

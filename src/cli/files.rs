@@ -39,21 +39,37 @@ pub(super) fn read(path: &Path, shared: &Shared) -> Result<ManuallyDrop<Module<'
     read_as(&name(path), path, shared)
 }
 
+/// For a command that only looks, and so may analyse `optnone` functions.
+pub(super) fn read_to_look(path: &Path, shared: &Shared) -> Result<ManuallyDrop<Module<'static>>, Failure> {
+    let mut module = open(&name(path), path, shared)?;
+    module.analyze_optnone();
+    prepared(module, shared)
+}
+
 /// The same, with the name that messages give to standard input.
 pub(super) fn read_as(name: &str, path: &Path, shared: &Shared) -> Result<ManuallyDrop<Module<'static>>, Failure> {
-    if shared.no_watchdog {
-        lift_watchdog();
-    }
-    exit_on_crash(format!("error: {name}: LLVM cannot read this file"))?;
-    let mut module = if is_standard(Some(path)) { Module::read(io::stdin().lock(), name) } else { Module::open(path) }?;
-    exit_on_crash(format!("error: {name}: stopped before writing anything"))?;
-    module.warnings().iter().for_each(|warning| super::warn(format_args!("{name}: {warning}")));
+    let module = open(name, path, shared)?;
     if module.is_all_optnone() {
         super::warn(format_args!(
             "{name}: every function is `optnone`, as plain `clang -O0` makes them, so none is analysed. Compile with \
              `clang -O0 -Xclang -disable-O0-optnone` or `clang -O2 -Xclang -disable-llvm-passes`, and pass --mem2reg here"
         ));
     }
+    prepared(module, shared)
+}
+
+fn open(name: &str, path: &Path, shared: &Shared) -> Result<Module<'static>, Failure> {
+    if shared.no_watchdog {
+        lift_watchdog();
+    }
+    exit_on_crash(format!("error: {name}: LLVM cannot read this file"))?;
+    let module = if is_standard(Some(path)) { Module::read(io::stdin().lock(), name) } else { Module::open(path) }?;
+    exit_on_crash(format!("error: {name}: stopped before writing anything"))?;
+    module.warnings().iter().for_each(|warning| super::warn(format_args!("{name}: {warning}")));
+    Ok(module)
+}
+
+fn prepared(mut module: Module<'static>, shared: &Shared) -> Result<ManuallyDrop<Module<'static>>, Failure> {
     if shared.whole_program {
         module.internalize()?;
     }

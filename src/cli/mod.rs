@@ -1,6 +1,7 @@
 //! The command line, which owns all printing.
 
 mod arguments;
+mod check;
 mod compare;
 mod files;
 mod interrupt;
@@ -25,6 +26,11 @@ struct Failure(String, u8);
 impl Failure {
     fn new(message: impl Display) -> Self {
         Self(message.to_string(), 1)
+    }
+
+    /// The output has said it all.
+    fn silent() -> Self {
+        Self::new("")
     }
 
     fn usage(message: impl Display) -> Self {
@@ -60,6 +66,7 @@ impl Ascribe {
             Command::Explain { input, position, attribute, shared } => {
                 explain(self, &input, &position, &attribute, &shared)
             }
+            Command::Check(arguments) => check::check(self, &arguments),
             Command::Compare(arguments) => compare::compare(self, &arguments),
             Command::Instrument { files, shared } => instrument(self, &files, &shared),
             Command::Measure { shared_as_json, name, input } => compare::measure(self, &shared_as_json, &name, &input),
@@ -68,7 +75,9 @@ impl Ascribe {
         };
         outcome.map_or_else(
             |Failure(message, status)| {
-                _ = writeln!(std::io::stderr(), "error: {message}");
+                if !message.is_empty() {
+                    note(format_args!("error: {message}"));
+                }
                 ExitCode::from(status)
             },
             |()| ExitCode::SUCCESS,
@@ -76,8 +85,12 @@ impl Ascribe {
     }
 }
 
+fn note(message: impl Display) {
+    _ = writeln!(std::io::stderr(), "{message}");
+}
+
 fn warn(message: impl Display) {
-    _ = writeln!(std::io::stderr(), "warning: {message}");
+    note(format_args!("warning: {message}"));
 }
 
 fn warn_of_budget(statistics: &Statistics) {
@@ -117,14 +130,14 @@ fn instrument(ascribe: Ascribe, files: &Rewriting, shared: &Shared) -> Result<()
     warn_of_budget(&analysis.statistics);
     let coverage = analysis.instrument(&mut module)?;
     files::write_module(&module, files)?;
-    _ = writeln!(std::io::stderr(), "{} facts checked, {} unchecked", coverage.checked, coverage.unchecked);
+    note(format_args!("{} facts checked, {} unchecked", coverage.checked, coverage.unchecked));
     Ok(())
 }
 
 fn explain(ascribe: Ascribe, input: &Path, position: &str, attribute: &str, shared: &Shared) -> Result<(), Failure> {
     let ascribe = shared.configure(ascribe)?.explanations(true);
     let attribute = explainable(&ascribe, attribute)?;
-    let mut module = files::read(input, shared)?;
+    let mut module = files::read_to_look(input, shared)?;
     let analysis = ascribe.analyze(&mut module)?;
     warn_of_budget(&analysis.statistics);
     let listing = module.listing(analysis.ir())?;
@@ -139,7 +152,10 @@ fn explainable(ascribe: &Ascribe, name: &str) -> Result<&'static str, Failure> {
         name if CONTROL_REWRITES.iter().any(|rewrite| rewrite.0 == name) => {
             Err(Failure::usage(format_args!("`{name}` is a rewrite that has no facts to explain")))
         }
-        name if !ascribe.is_enabled(name) => Err(Failure::usage(format_args!("`{name}` is switched off"))),
+        name if !ascribe.clone().deep(true).is_enabled(name) => {
+            Err(Failure::usage(format_args!("`{name}` is switched off")))
+        }
+        name if !ascribe.is_enabled(name) => Err(Failure::usage(format_args!("`{name}` needs --deep"))),
         name => Ok(name),
     }
 }

@@ -11,7 +11,7 @@ pub(super) fn show(ascribe: Ascribe, arguments: &Show) -> Result<(), Failure> {
     }
     let explains = arguments.cell.is_some() || arguments.format == ShowFormat::Html;
     let ascribe = arguments.shared.configure(ascribe)?.explanations(explains);
-    let mut module = files::read(&arguments.input, &arguments.shared)?;
+    let mut module = files::read_to_look(&arguments.input, &arguments.shared)?;
     let analysis = ascribe.analyze(&mut module)?;
     warn_of_budget(&analysis.statistics);
     let (ir, listing) = (analysis.ir(), &module.listing(analysis.ir())?);

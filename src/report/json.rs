@@ -1,6 +1,7 @@
 //! `show` as JSON.
 
-use ascribe_ir::{Ir, Line, Listing, Position};
+use ascribe_analyses::points_to::possible_callees;
+use ascribe_ir::{Line, Listing, Position};
 use serde_json::{Map, Value, json};
 
 use super::annotate::{AnnotatedLine, Note, by_function};
@@ -16,14 +17,21 @@ pub(crate) fn json(module: &str, analysis: &Analysis, listing: &Listing, lines: 
             "name": listing.function_name(ir, function),
             "demangled": demangled(ir, function),
             "dead": lines[0].is_dead(),
-            "positions": said.map(|(line, (note, definition))| entry(ir, listing, line, note, definition)).collect::<Value>(),
+            "positions": said.map(|(line, (note, definition))| entry(analysis, listing, line, note, definition)).collect::<Value>(),
         })
     });
     let (functions, given_up) = (functions.collect::<Value>(), analysis.statistics.given_up());
     format!("{}\n", json!({ "version": 1, "module": module, "given_up": given_up, "functions": functions }))
 }
 
-fn entry(ir: &Ir, listing: &Listing, line: &AnnotatedLine<'_>, note: &Note, definition: Option<&str>) -> Value {
+fn entry(
+    analysis: &Analysis,
+    listing: &Listing,
+    line: &AnnotatedLine<'_>,
+    note: &Note,
+    definition: Option<&str>,
+) -> Value {
+    let ir = analysis.ir();
     let (kind, index) = match note.position {
         Position::Function(_) => ("function", None),
         Position::Returned(_) => ("returned", None),
@@ -38,6 +46,12 @@ fn entry(ir: &Ir, listing: &Listing, line: &AnnotatedLine<'_>, note: &Note, defi
     let mut entry = json!({ "position": position_name(ir, listing, note.position), "kind": kind, "facts": facts });
     if let Some(index) = index {
         entry["index"] = json!(index);
+    }
+    if let Position::CallSite(call) = note.position
+        && let Some((callees, calls_outside)) = possible_callees(analysis, call)
+    {
+        entry["callees"] = callees.into_iter().map(|callee| listing.function_name(ir, callee)).collect();
+        entry["calls_outside"] = json!(calls_outside);
     }
     if let Some(definition) = definition {
         entry["definition"] = json!(definition);

@@ -1,6 +1,7 @@
 //! The command line, through the binary.
 
 #[path = "../common/mod.rs"]
+mod check;
 mod common;
 mod compare;
 mod damaged;

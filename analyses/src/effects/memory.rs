@@ -92,6 +92,7 @@ fn receiver(ir: &Ir, call: Call, position: u32) -> Val {
 impl AbstractAttribute for MemoryEffects {
     const NAME: &'static str = "memory";
     const SUMMARY: &'static str = "the kinds of location that the function reads or writes";
+    const IS_SPLIT: bool = false;
     type Shown = memory;
 
     fn manifest(facts: &Facts, edits: &mut Edits<'_>) {

@@ -49,6 +49,7 @@ impl Effect for may_free {
 impl AbstractAttribute for NoFree {
     const NAME: &'static str = "nofree";
     const SUMMARY: &'static str = "the function frees no memory, or not a parameter's";
+    const IS_SPLIT: bool = false;
     type Shown = may_free;
 
     fn manifest(facts: &Facts, edits: &mut Edits<'_>) {

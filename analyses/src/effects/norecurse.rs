@@ -50,6 +50,7 @@ fn stays_outside(ir: &Ir, call: Call) -> bool {
 impl AbstractAttribute for NoRecurse {
     const NAME: &'static str = "norecurse";
     const SUMMARY: &'static str = "the function is never entered while it is running";
+    const IS_SPLIT: bool = false;
     type Shown = may_recurse;
 
     fn manifest(facts: &Facts, edits: &mut Edits<'_>) {

@@ -37,6 +37,7 @@ impl Effect for may_sync {
 impl AbstractAttribute for NoSync {
     const NAME: &'static str = "nosync";
     const SUMMARY: &'static str = "the function does not synchronise with other threads";
+    const IS_SPLIT: bool = false;
     type Shown = may_sync;
 
     fn manifest(_: &Facts, edits: &mut Edits<'_>) {

@@ -46,6 +46,7 @@ impl Effect for may_hang {
 impl AbstractAttribute for WillReturn {
     const NAME: &'static str = "willreturn";
     const SUMMARY: &'static str = "the function returns or unwinds in the end";
+    const IS_SPLIT: bool = false;
     type Shown = may_hang;
 
     fn manifest(_: &Facts, edits: &mut Edits<'_>) {

@@ -62,6 +62,7 @@ impl AbstractAttribute for NoCapture {
     const NAME: &'static str = "captures";
     const SUMMARY: &'static str = "what of a pointer parameter the function keeps or reveals";
     const ALIASES: &'static [&'static str] = &["nocapture"];
+    const IS_SPLIT: bool = false;
     type Shown = captured;
 
     fn manifest(_: &Facts, edits: &mut Edits<'_>) {

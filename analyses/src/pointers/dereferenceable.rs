@@ -228,6 +228,7 @@ impl AbstractAttribute for Dereferenceable {
     const NAME: &'static str = "dereferenceable";
     const SUMMARY: &'static str = "so many bytes can be loaded from the pointer, perhaps unless it is null";
     const ALIASES: &'static [&'static str] = &["dereferenceable_or_null"];
+    const IS_SPLIT: bool = false;
     type Shown = extent;
 
     fn manifest(facts: &Facts, edits: &mut Edits<'_>) {

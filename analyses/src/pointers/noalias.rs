@@ -85,6 +85,7 @@ fn overlapping(ir: &Ir, call: Call, parameter: Val, base: Val) -> impl Iterator<
 impl AbstractAttribute for NoAlias {
     const NAME: &'static str = "noalias";
     const SUMMARY: &'static str = "a result is fresh memory, or a parameter is the only way to its object";
+    const IS_SPLIT: bool = false;
     type Shown = shared;
 
     fn manifest(facts: &Facts, edits: &mut Edits<'_>) {

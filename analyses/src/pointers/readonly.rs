@@ -70,6 +70,7 @@ impl AbstractAttribute for ReadOnly {
     const NAME: &'static str = "readonly";
     const SUMMARY: &'static str = "a pointer parameter is only read, only written, or neither";
     const ALIASES: &'static [&'static str] = &["readnone", "writeonly"];
+    const IS_SPLIT: bool = false;
     type Shown = access;
 
     fn manifest(_: &Facts, edits: &mut Edits<'_>) {

@@ -5,10 +5,11 @@ use ascribe_ir::facts::*;
 use ascribe_ir::{Call, Func, Ir, Point, Type, Val, ValueFlags};
 
 use super::contents::loaded;
-use super::points_to::{
+use super::early::{
     Pointee, Pointees, all_moved, early_flow, function_at, leaks, null_is_nowhere_valid, of_constant, points_to,
 };
 use super::{initial, memory_flow, root};
+use crate::points_to::{callees as all_callees, calls_outside, escaped};
 
 rules! {
     struct Callees;
@@ -45,11 +46,18 @@ rules! {
     /// `(f)`: the body is exact, and [`target`] has every call of it.
     pub relation closed(Func);
     relation candidates(Call, Vec<Func>);
+    /// `(call, callees)`: as `points-to` finds them.
+    relation narrowed(Call, Vec<Func>);
     relation miscalled(Val);
+    /// `(f)`: by `points-to`, a call that is not resolved may go there.
+    relation called_unseen(Func);
 
-    candidates(c, functions) <-- indirect_call(c, pointer, _), let place = Pointee::of(ir, pointer),
+    narrowed(c, set.iter().collect()) <-- indirect_call(c, _, _), !calls_outside[c], set = all_callees[c],
+        if set.is_finite() && set.iter().all(|callee| ir[callee].signature == ir[c].signature);
+    candidates(c, functions) <-- narrowed(c, functions);
+    candidates(c, functions) <-- indirect_call(c, pointer, _), !narrowed(c, _), let place = Pointee::of(ir, pointer),
         set = callees[place.object], if let Some(functions) = functions_in(ir, c, &all_moved(&set, place));
-    indirect_target(c, callee, ir.target_point(c, number)) <-- candidates(c, functions), for (number, callee) in (0..).zip(functions);
+    indirect_target(c, callee, point_of(ir, c, number)) <-- candidates(c, functions), for (number, callee) in (0..).zip(functions);
     target(c, callee, at) <-- direct_call(c, callee, at);
     target(c, callee, at) <-- indirect_target(c, callee, at);
     resolved(c) <-- direct_call(c, _, _);
@@ -58,12 +66,26 @@ rules! {
     miscalled(member.object) <-- indirect_call(c, pointer, _), !candidates(c, _),
         set = points_to[root(ir, pointer)], for &member in set.members().unwrap_or_default();
     closed(f) <-- function(f), if ir[f].exact, let address = ir[ir[f].symbol].address, !leaks[address], !miscalled(address);
+
+    called_unseen(f) <-- indirect_call(c, _, _), !candidates(c, _), set = all_callees[c], if set.is_finite(), for f in set.iter();
+    closed(f) <-- gone = escaped[()], if !gone.is_top(), function(f), if ir[f].exact,
+        if ir.origin_of_function(f) != f || !gone.names(ir[ir[f].symbol].address), !called_unseen(f);
+}
+
+/// Callees beyond those that have a point each share the call's.
+fn point_of(ir: &Ir, call: Call, number: usize) -> Point {
+    let own = u16::try_from(number).ok().filter(|&number| number < Ir::MAX_TARGETS);
+    own.map_or(ir[ir[call].value].at, |number| ir.target_point(call, number))
 }
 
 /// The functions in a set, if it holds nothing else and the call fits each.
 fn functions_in(ir: &Ir, call: Call, set: &Pointees) -> Option<Vec<Func>> {
     let fits = |callee: &Func| ir[*callee].signature == ir[call].signature;
-    set.members().filter(|_| !set.is_bottom())?.iter().map(|&member| function_at(ir, member).filter(fits)).collect()
+    set.members()
+        .filter(|_| !set.is_bottom())?
+        .iter()
+        .map(|&member| Some(ir.callee_for(call, function_at(ir, member).filter(fits)?)))
+        .collect()
 }
 
 rules! {

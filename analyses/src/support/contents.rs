@@ -11,8 +11,9 @@ use ascribe_ir::facts::*;
 use ascribe_ir::{Constant, Ir, Kind, Point, ReadWrite, Symbol, Type, Val, ValueFlags};
 use hashbrown::{HashMap, HashSet};
 
-use super::points_to::{Pointee, leaks, points_to};
+use super::early::{Pointee, leaks, points_to};
 use super::{Use, derived, pointer_use, root};
+use crate::Options;
 
 /// The most elements that a load with a variable index is followed to.
 const MAX_ELEMENTS: u64 = 256;
@@ -29,6 +30,7 @@ pub(crate) enum Fact {
 rules! {
     struct Contents;
     given ir: Ir;
+    given options: Options;
 
     /// `(place, instruction)`: an access through a pointer whose objects are known.
     bag touches(Pointee, Val);
@@ -59,9 +61,14 @@ rules! {
 
     fact(found) <-- accesses = all touches, objects = all tracked, uses = all handed_on,
         for found in Fields::new(ir, objects, uses).connect(accesses);
-    memory_flow(to, from, at) <-- fact(?Fact::Flow(to, from, at));
+    memory_flow(to, from, at) <-- fact(?Fact::Flow(to, from, at)), if !options.earlier.versions.describes(to);
     initial(v, stated) <-- fact(?Fact::Initial(v, stated));
     loaded(v) <-- fact(?Fact::Described(v));
+
+    // Where the split by store describes a load, it does so in place of the above.
+    memory_flow(to, from, at) <-- for &(to, from, at) in &options.earlier.versions.flows;
+    initial(v, stated.clone()) <-- for &(v, ref stated) in &options.earlier.versions.initial;
+    loaded(v) <-- for &v in &options.earlier.versions.described;
 
     written(place.object) <-- memory_access(v, _, _, ways, access, _), if ways != ReadWrite::READ || !access.is_plain(), touches(place, v);
     written(member.object) <-- pointer_use(base, _, ?Use::Argument(c, index), _),

@@ -22,6 +22,12 @@ pub trait ValueDomain: LatticeRelation<Key = Val> {
         ty.is_int()
     }
 
+    /// Whether its cells hold ids of instructions, calls or blocks. Such a lattice gains nothing from `--deep`, whose
+    /// copies of functions have ids of their own. By default, whether the name of its type mentions one.
+    fn holds_ids() -> bool {
+        std::any::type_name::<Self::Value>().contains("ascribe_ir::")
+    }
+
     /// Describes one integer.
     fn of_int(int: &Int) -> Self::Value {
         Self::Value::top()
@@ -66,6 +72,8 @@ rules! {
     given ir: Ir;
     given options: Options;
 
+    /// It is so in every calling context, and after every store that reaches it.
+    known L[v] = bound <-- if !L::holds_ids(), for (v, bound) in options.earlier.bounds::<L>();
     /// It is a constant.
     known L[v] = of_constant::<L>(stated, ir[v].ty, ir, options) <--
         constant(v), if L::tracks(ir[v].ty), if let Some(stated) = ir.constant(v);

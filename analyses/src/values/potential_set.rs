@@ -13,7 +13,7 @@ use crate::Options;
 /// A few members, perhaps with `undef`, or any value. The empty set is poison, or no value at all.
 ///
 /// A value that is 7 or `undef` may be replaced by 7. But while the `undef` stays it may be anything, so operations
-/// read such a set as any value.
+/// read such a set as any value. Only a comparison keeps the two apart, since a branch on its `undef` is undefined.
 #[derive(Clone, PartialEq, Eq)]
 pub struct PotentialSet<T> {
     set: BoundedSet<T>,
@@ -208,6 +208,11 @@ impl PotentialValues {
         Some(self.members()?.iter().filter_map(|member| member.as_number()?.as_int()))
     }
 
+    /// The integer, if the value is always this one.
+    pub fn only_int(&self) -> Option<&Int> {
+        if let [only] = self.exactly()? { only.as_number()?.as_int() } else { None }
+    }
+
     /// Whether it may be this integer, `undef` aside.
     pub fn may_be_int(&self, int: &Int) -> bool {
         self.set.contains(&Possible::Number(int.clone().into()))
@@ -249,6 +254,11 @@ impl PotentialValues {
         if operands.iter().any(|operand| operand.is_bottom()) {
             return Self::bottom();
         }
+        if let (Op::ICmp(predicate), [left, right]) = (operation.op, &operands[..])
+            && (left.undef || right.undef)
+        {
+            return left.compare(predicate, right);
+        }
         let both = [false, true].map(|truth| Possible::Number(Int::from_bool(truth).into()));
         let sets =
             operands.map(|operand| operand.exactly().or((operation.input == Scalar::Int(1)).then_some(&both[..])));
@@ -284,17 +294,35 @@ impl PotentialValues {
         results.into()
     }
 
-    /// The results of comparing pointers.
+    /// The results of comparing pointers or integers.
     pub(super) fn compare(&self, predicate: Predicate, other: &Self) -> Self {
-        match (self.exactly(), other.exactly()) {
-            _ if self.is_bottom() || other.is_bottom() => Self::bottom(),
-            (Some(ours), Some(theirs)) => {
-                let outcomes =
-                    ours.iter().flat_map(|left| theirs.iter().map(move |right| left.compare(predicate, right)));
-                Self::of_truths(outcomes.flat_map(|outcome| outcome.map_or([false, true], |truth| [truth; 2])))
-            }
-            _ => Self::top(),
+        if self.is_bottom() || other.is_bottom() {
+            return Self::bottom();
         }
+        let (Some(ours), Some(theirs)) = (self.members(), other.members()) else { return Self::top() };
+        let outcomes = ours.iter().flat_map(|left| theirs.iter().map(move |right| left.compare(predicate, right)));
+        let mut results =
+            Self::of_truths(outcomes.flat_map(|outcome| outcome.map_or([false, true], |truth| [truth; 2])));
+        for (_, known, predicate) in [(self.undef, theirs, predicate), (other.undef, ours, predicate.swapped())]
+            .into_iter()
+            .filter(|side| side.0)
+        {
+            known.iter().for_each(|member| _ = results.join(&Self::undef_against(predicate, member)));
+        }
+        if self.undef && other.undef { results.joined(&Self::undef()) } else { results }
+    }
+
+    /// The result of comparing `undef` with a constant: `undef`, unless every value gives the same.
+    fn undef_against(predicate: Predicate, member: &Possible) -> Self {
+        let outcomes = match member.as_number().and_then(Number::as_int) {
+            _ if matches!(predicate, Predicate::Eq | Predicate::Ne) => return Self::undef(),
+            Some(int) => {
+                let extremes = [Int::zero, Int::unsigned_max, Int::signed_min, Int::signed_max];
+                Self::of_truths(extremes.map(|extreme| extreme(int.width()).compare(predicate, int)))
+            }
+            None => return Self::top(),
+        };
+        if outcomes.is_top() { Self::undef() } else { outcomes }
     }
 
     /// What remains where the comparison holds. Only an integer takes on the other side's members: a pointer that is

@@ -24,6 +24,7 @@ fn is_returned(facts: &Facts, position: Position) -> bool {
 impl AbstractAttribute for Returned {
     const NAME: &'static str = "returned";
     const SUMMARY: &'static str = "the function always returns this parameter";
+    const IS_SPLIT: bool = false;
     type Shown = same_as;
 
     fn manifest(facts: &Facts, edits: &mut Edits<'_>) {

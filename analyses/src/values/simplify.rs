@@ -104,6 +104,7 @@ fn release(ir: &Ir, value: Val, depth: u32, edits: &mut Edits<'_>) {
 impl AbstractAttribute for Simplify {
     const NAME: &'static str = "simplify";
     const SUMMARY: &'static str = "a value is always another SSA value";
+    const IS_SPLIT: bool = false;
     type Shown = same_as;
 
     fn manifest(facts: &Facts, edits: &mut Edits<'_>) {

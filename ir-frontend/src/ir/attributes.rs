@@ -34,6 +34,8 @@ bitflags! {
         const SANITIZE_MEMORY = 1 << 19;
         const STRICTFP = 1 << 20;
         const NOCREATEUNDEFORPOISON = 1 << 21;
+        /// `"no-builtins"`, or the same for some function: calls in the body may not be taken for the library's.
+        const NO_BUILTINS = 1 << 22;
     }
 
     /// The attributes of a parameter or a result that have no value.

@@ -2,6 +2,7 @@
 
 mod attributes;
 mod control;
+mod copies;
 mod dominators;
 mod parts;
 mod symbol;
@@ -13,8 +14,9 @@ use ascribe_arith::{Int, Number};
 use ascribe_framework::{Key, ids};
 pub use attributes::*;
 pub use control::*;
+pub use copies::Copier;
 pub(crate) use dominators::find_dominators;
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 pub use parts::{Leaf, Part};
 pub use symbol::*;
 pub use value::*;
@@ -142,7 +144,7 @@ pub trait Ids<K>: DoubleEndedIterator<Item = K> + ExactSizeIterator + Clone {}
 impl<K, I: DoubleEndedIterator<Item = K> + ExactSizeIterator + Clone> Ids<K> for I {}
 
 /// A lowered module. Index it with an id: `ir[value].ty`, `ir[function].entry`.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Ir {
     pub(crate) values: Vec<Value>,
     pub(crate) functions: Vec<Function>,
@@ -165,6 +167,10 @@ pub struct Ir {
     pub(crate) layouts: HashMap<Type, Box<[Leaf]>>,
     /// The parts of each value of such a type, and the one part that an `extractvalue` of a leaf gives.
     pub(crate) parts: HashMap<Val, Box<[Val]>>,
+    /// The vectors and aggregates that have a pointer in them.
+    pub(crate) pointer_types: HashSet<Type>,
+    pub(crate) origins: copies::Origins,
+    pub(crate) whole_program: bool,
     pub(crate) big_endian: bool,
     pub(crate) stack_space: u32,
 }
@@ -336,6 +342,23 @@ impl Ir {
         self[pointer].ty == Type::Pointer(0) && !self[function].declared.flags.contains(FunctionFlags::NULL_IS_VALID)
     }
 
+    /// Whether a type is a pointer, or a vector or an aggregate with one in it.
+    #[inline]
+    pub fn holds_pointers(&self, ty: Type) -> bool {
+        ty.is_pointer() || matches!(ty, Type::Other(_)) && self.pointer_types.contains(&ty)
+    }
+
+    /// Which cast or aggregate operation a [`Kind::Pure`] instruction is, if it is one.
+    #[inline]
+    pub fn conversion(&self, instruction: Val) -> Option<Conversion> {
+        self[instruction].conversion
+    }
+
+    /// `main`, if the module is a [whole program](crate::Module::internalize) that never names it. It runs once.
+    pub fn only_main(&self) -> Option<Func> {
+        self.function_named("main").filter(|_| self.whole_program)
+    }
+
     /// The type of a pointer into the stack.
     pub fn stack_pointer(&self) -> Type {
         Type::Pointer(self.stack_space)
@@ -361,8 +384,19 @@ impl Ir {
         let original = Val(self.values.len() as u32);
         let (function, block) = (place.map(|place| place.0), place.map_or(Block(0), |place| place.1));
         let at = Point::always();
-        let (operands, forbidden) = Default::default();
-        self.values.push(Value { kind, ty, at, block, function, original, operands, attributes: 0, forbidden });
+        let (operands, forbidden, conversion) = Default::default();
+        self.values.push(Value {
+            kind,
+            ty,
+            at,
+            block,
+            function,
+            original,
+            operands,
+            attributes: 0,
+            forbidden,
+            conversion,
+        });
         original
     }
 

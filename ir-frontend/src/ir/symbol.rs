@@ -31,7 +31,25 @@ pub struct GlobalSymbol {
     pub size: u64,
     /// Its alignment's logarithm.
     pub align: u8,
+    /// Whether it is a variable that starts with the initializer here, whichever definition the linker takes.
+    pub is_final: bool,
+    pub(crate) open: bool,
     pub(crate) initializer: Option<Initializer>,
+    pub(crate) initial_parts: Box<[InitialPart]>,
+}
+
+/// A stretch of an initializer that is not zero. See [`Ir::initial_parts`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub struct InitialPart {
+    /// Where it starts.
+    pub offset: u64,
+    /// Unless this is zero, it lies at some multiple of it from there, in a long array.
+    pub stride: u32,
+    /// In bytes; zero if that is not known.
+    pub size: u32,
+    /// The constant, if it is a pointer.
+    pub pointer: Option<Val>,
 }
 
 /// What a variable starts with, where no other module can change that.
@@ -44,9 +62,19 @@ pub(crate) struct Initializer {
 }
 
 impl Ir {
-    /// Whether a variable's initial contents were read: it is constant or not exposed, and nothing outside sets it.
+    /// Whether a variable's initial contents were read: it is constant or not [open](Self::is_open), and nothing outside sets it.
     pub fn has_initializer(&self, variable: Symbol) -> bool {
         self[variable].initializer.is_some()
+    }
+
+    /// Whether a variable [has an initializer](Self::has_initializer) of nothing but zeros.
+    pub fn is_zero_initialized(&self, variable: Symbol) -> bool {
+        self[variable].initializer.as_ref().is_some_and(|all| all.parts.is_empty() && all.bytes.is_empty())
+    }
+
+    /// The pointers and the other data in a variable's initializer, whatever its size and its linkage.
+    pub fn initial_parts(&self, variable: Symbol) -> &[InitialPart] {
+        &self[variable].initial_parts
     }
 
     /// What a load of a scalar that takes `size` bytes finds in a variable before anything is stored there.
@@ -62,11 +90,31 @@ impl Ir {
             let whole = value.filter(|&value| start == offset && self[value].ty == ty);
             return whole.and_then(|value| self.constant(value)).cloned().unwrap_or(Constant::Unknown);
         }
+        self.decode(ty, size, |position| initializer.bytes.get(offset as usize + position).copied().unwrap_or(0))
+    }
+
+    /// What a load of a scalar that takes `size` bytes finds `offset` bytes into a stored constant.
+    pub fn piece(&self, stored: &Constant, offset: u32, ty: Type, size: u32) -> Constant {
+        let (bits, width) = match stored {
+            Constant::Undef | Constant::Poison => return stored.clone(),
+            Constant::Number(Number::Int(int)) if int.width() <= 64 => (int.to_u64(), int.width()),
+            Constant::Number(Number::Float(float)) => (Some(float.bits()), float.format().width()),
+            _ => (None, 0),
+        };
+        let length = usize::from(width / 8);
+        let Some(bits) = bits.filter(|_| width % 8 == 0 && offset as usize + size as usize <= length) else {
+            return Constant::Unknown;
+        };
+        let significance = |position: usize| if self.big_endian { length - 1 - position } else { position };
+        self.decode(ty, size, |position| bits.to_le_bytes()[significance(offset as usize + position)])
+    }
+
+    /// The scalar of `size` bytes that lies in memory with these, by their distance from its start.
+    pub fn decode(&self, ty: Type, size: u32, byte_at: impl Fn(usize) -> u8) -> Constant {
         let mut words = smallvec::SmallVec::<[u64; 2]>::from_elem(0, size.div_ceil(8) as usize);
         for position in 0..size as usize {
             let from = if self.big_endian { size as usize - 1 - position } else { position };
-            let byte = initializer.bytes.get(offset as usize + from).copied().unwrap_or(0);
-            words[position / 8] |= u64::from(byte) << (position % 8 * 8);
+            words[position / 8] |= u64::from(byte_at(from)) << (position % 8 * 8);
         }
         let zero = words.iter().all(|&word| word == 0);
         match ty {

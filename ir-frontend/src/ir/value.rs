@@ -119,6 +119,23 @@ pub struct Value {
     pub(crate) operands: Span,
     pub(crate) attributes: u32,
     pub(crate) forbidden: crate::Change,
+    pub(crate) conversion: Option<Conversion>,
+}
+
+/// What a [`Kind::Pure`] instruction does with its operands. Casts may be of vectors.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Conversion {
+    /// `ptrtoint` or `ptrtoaddr`.
+    PointerToInt,
+    /// `inttoptr`.
+    IntToPointer,
+    /// `addrspacecast`.
+    AddressSpace,
+    /// `insertvalue`.
+    Insert,
+    /// `extractvalue`.
+    Extract,
 }
 
 /// What a value is or does. Operands are in LLVM's order.

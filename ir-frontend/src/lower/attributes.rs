@@ -115,6 +115,10 @@ impl Reader {
         for attribute in llvm::attributes_at(holder, attribute_index::FUNCTION) {
             let meaning = self.meaning(attribute);
             declared.flags |= meaning.function;
+            if llvm::is_string_attribute(attribute) != 0 && !llvm::is_instruction(holder) {
+                let is_marked = llvm::bytes(|len| llvm::attribute_key(attribute, len)).starts_with(b"no-builtin");
+                declared.flags |= if is_marked { FunctionFlags::NO_BUILTINS } else { FunctionFlags::empty() };
+            }
             if meaning.name == "memory" {
                 declared.memory = Memory::from_bits_truncate(llvm::attribute_value(attribute) as u16);
             }

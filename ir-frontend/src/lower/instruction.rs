@@ -6,7 +6,7 @@ use ascribe_framework::Key;
 use super::body::Blocks;
 use super::{Lowering, constant, operation};
 use crate::llvm::codes::{opcode, ordering, type_kind, value_kind};
-use crate::{Access, Change, Kind, Ordering, Place, Pooled, Type, Val, llvm};
+use crate::{Access, Change, Conversion, Kind, Ordering, Place, Pooled, Type, Val, llvm};
 
 const MAY_POISON: Kind = Kind::Pure { may_poison: true, may_trap: false };
 const EXACT: Kind = Kind::Pure { may_poison: false, may_trap: false };
@@ -64,7 +64,8 @@ impl Lowering {
             _ => operation::arithmetic(handle, code)
                 .map_or(Kind::Opaque, |(op, flags)| compute(op, flags, first_type, ty)),
         };
-        self.ir.value_mut(value).kind = kind;
+        let lowered = self.ir.value_mut(value);
+        (lowered.kind, lowered.conversion) = (kind, conversion(code).filter(|_| matches!(kind, Kind::Pure { .. })));
         self.restrain(value, handle, code);
     }
 
@@ -137,6 +138,17 @@ impl Lowering {
         let [left, right] = [0, 1].map(|position| self.ir.operands(pair)[position]);
         self.ir.set_operands(value, [left, right, pair]);
         Some(Kind::Compute(operation))
+    }
+}
+
+fn conversion(code: u32) -> Option<Conversion> {
+    match code {
+        opcode::PTR_TO_INT | opcode::PTR_TO_ADDR => Some(Conversion::PointerToInt),
+        opcode::INT_TO_PTR => Some(Conversion::IntToPointer),
+        opcode::ADDR_SPACE_CAST => Some(Conversion::AddressSpace),
+        opcode::INSERT_VALUE => Some(Conversion::Insert),
+        opcode::EXTRACT_VALUE => Some(Conversion::Extract),
+        _ => None,
     }
 }
 

@@ -4,6 +4,7 @@ mod attributes;
 mod body;
 mod call;
 mod constant;
+mod initial_pointers;
 mod instruction;
 mod operation;
 mod parts;
@@ -109,5 +110,6 @@ pub(crate) fn lower(module: llvm::Module) -> (Ir, Handles) {
     }
     lowering.settle_restraints();
     lowering.split_aggregates();
+    lowering.ir.pointer_types = lowering.types.with_pointers;
     (lowering.ir, lowering.handles)
 }

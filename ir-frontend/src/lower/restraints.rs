@@ -120,10 +120,11 @@ impl Lowering {
     pub(super) fn settle_restraints(&mut self) {
         let mentioned = self.mentions.take().map(|mentions| mentions.symbols).unwrap_or_default();
         let crate::Ir { symbols, functions, .. } = &mut self.ir;
-        for symbol in symbols.iter_mut().filter(|symbol| !symbol.exposed) {
-            symbol.exposed = self.handles.get(symbol.address).is_some_and(|handle| mentioned.contains(&handle))
+        for symbol in symbols.iter_mut().filter(|symbol| !symbol.open) {
+            symbol.open = self.handles.get(symbol.address).is_some_and(|handle| mentioned.contains(&handle))
                 || symbol.function.is_some() && runtime::may_be_introduced(symbol.name.as_bytes());
-            if symbol.exposed && !symbol.constant {
+            symbol.exposed |= symbol.open;
+            if symbol.open && !symbol.constant {
                 symbol.initializer = None;
             }
         }

@@ -19,14 +19,20 @@ impl Lowering {
             return;
         }
         for (index, handle) in handles.into_iter().enumerate() {
-            self.ir.symbols[index].exposed = self.ir.symbols[index].exposed || self.has_hidden_use(handle);
-            let GlobalSymbol { function, constant, exposed, size, .. } = self.ir.symbols[index];
+            if !self.ir.symbols[index].open && self.has_hidden_use(handle) {
+                self.ir.symbols[index].exposed = true;
+                self.ir.symbols[index].open = self.has_unmodelled_use(handle);
+            }
+            let GlobalSymbol { function, constant, open, size, .. } = self.ir.symbols[index];
             if let Some(function) = function {
                 self.ir.functions[index].free_signature = self.has_free_signature(function);
             }
-            if function.is_none() && (constant || !exposed) && self.has_final_value(handle) {
-                self.ir.symbols[index].initializer =
-                    llvm::initializer(handle).and_then(|value| self.initializer(value, size));
+            let Some(initializer) = function.is_none().then(|| llvm::initializer(handle)).flatten() else { continue };
+            self.ir.symbols[index].initial_parts = self.initial_parts(initializer);
+            self.ir.symbols[index].is_final = self.has_final_value(handle);
+            self.ir.symbols[index].open |= !self.ir.symbols[index].is_final;
+            if (constant || !open) && self.ir.symbols[index].is_final {
+                self.ir.symbols[index].initializer = self.initializer(initializer, size);
             }
         }
     }
@@ -50,11 +56,15 @@ impl Lowering {
         let is_absolute =
             llvm::is_declaration(handle) != 0 && llvm::attachments(handle).iter().any(|entry| entry.0 == absolute);
         let name = String::from_utf8_lossy(&llvm::name(handle)).into();
+        let exposed = !is_local(linkage) || !llvm::c_bytes(llvm::section(handle)).is_empty();
         self.ir.symbols.push(GlobalSymbol {
             name,
             address,
             function: (!is_variable).then(|| Func::from_index(symbol.index())),
-            exposed: !is_local(linkage) || !llvm::c_bytes(llvm::section(handle)).is_empty(),
+            exposed,
+            open: exposed,
+            is_final: false,
+            initial_parts: Box::default(),
             nullable: linkage == linkage::EXTERNAL_WEAK || ty != Type::Pointer(0) || is_absolute,
             distinct: self.is_exact(handle) && llvm::unnamed_address(handle) == 0,
             thread_local: is_variable && llvm::is_thread_local(handle) != 0,

@@ -1,7 +1,7 @@
 //! Types, their sizes and the offsets of `getelementptr`.
 
 use ascribe_arith::{FloatFormat, MAX_WIDTH};
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use crate::llvm::codes::{gep_flag, type_kind, value_kind};
 use crate::llvm::{self, Type as LlvmType};
@@ -13,6 +13,8 @@ pub(super) struct Types {
     index_bits: u32,
     known: HashMap<LlvmType, (Type, Option<u64>)>,
     signatures: HashMap<(LlvmType, u32), Pooled>,
+    /// The vectors and aggregates so far that have a pointer in them.
+    pub with_pointers: HashSet<Type>,
 }
 
 impl Types {
@@ -22,7 +24,8 @@ impl Types {
         let pointers =
             text.split('-').filter(|entry| entry.starts_with('p')).map(|entry| entry.split(':').collect::<Vec<_>>());
         let index_bits = pointers.filter_map(|parts| parts.get(4).or(parts.get(1))?.parse().ok()).fold(64, u32::min);
-        Self { layout: llvm::data_layout(module), index_bits, known: HashMap::new(), signatures: HashMap::new() }
+        let (known, signatures, with_pointers) = Default::default();
+        Self { layout: llvm::data_layout(module), index_bits, known, signatures, with_pointers }
     }
 
     #[inline]
@@ -48,6 +51,11 @@ impl Types {
             (_, Some(_)) => llvm::store_size(self.layout, ty).try_into().unwrap_or(0),
             (_, None) => 0,
         }
+    }
+
+    pub fn holds_pointers(&mut self, ty: LlvmType) -> bool {
+        let lowered = self.lower(ty);
+        lowered.is_pointer() || self.with_pointers.contains(&lowered)
     }
 
     pub fn abi_alignment(&mut self, ty: LlvmType) -> u32 {
@@ -81,7 +89,17 @@ impl Types {
                 }
                 _ => true,
             };
+        let has_pointer = match kind {
+            type_kind::ARRAY | type_kind::VECTOR | type_kind::SCALABLE_VECTOR => {
+                self.holds_pointers(llvm::element_type(ty))
+            }
+            type_kind::STRUCT => {
+                (0..llvm::field_count(ty)).any(|field| self.holds_pointers(llvm::field_type(ty, field)))
+            }
+            _ => false,
+        };
         let fresh = Pooled(self.known.len() as u32);
+        self.with_pointers.extend(has_pointer.then_some(Type::Other(fresh)));
         let lowered = match kind {
             type_kind::VOID => Type::Void,
             type_kind::INTEGER if llvm::int_width(ty) <= MAX_WIDTH.into() => Type::Int(llvm::int_width(ty) as u16),
@@ -141,7 +159,7 @@ impl Types {
     }
 }
 
-fn greatest_common_divisor(a: u32, b: u32) -> u32 {
+pub(super) fn greatest_common_divisor(a: u32, b: u32) -> u32 {
     if a == 0 { b } else { greatest_common_divisor(b % a, a) }
 }
 

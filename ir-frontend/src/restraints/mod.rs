@@ -96,6 +96,12 @@ impl Ir {
             || self[symbol].function.is_some_and(|function| !self.may_change_function(function, Change::NARROWING))
     }
 
+    /// As [`is_used_unseen`](Self::is_used_unseen), but the [initializers](Self::initial_parts) count as seen.
+    pub fn is_open(&self, symbol: Symbol) -> bool {
+        self[symbol].open
+            || self[symbol].function.is_some_and(|function| !self.may_change_function(function, Change::NARROWING))
+    }
+
     /// Where `unreachable` can end a block that is never run from this instruction on: here, or as soon after as it may.
     pub fn cut_point(&self, instruction: Val) -> Option<Val> {
         let rest = || (instruction.index()..=self[self[instruction].block].terminator().index()).map(Val::from_index);

@@ -1,0 +1,118 @@
+//! Pointers through memory: loads, stores and copies of bytes, and what escapes by them.
+
+use ascribe_framework::lattice::Powerset;
+use ascribe_framework::rules;
+use ascribe_ir::{Ir, Val};
+
+use super::constraints::*;
+use super::location::{Bytes, Extent};
+use super::{Location, Locations, Offsets, escaped, points_to, reached, shared};
+use crate::Options;
+
+/// An object as a key. As a dense id, [`Val::outside`] could have no cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Object(pub Val);
+
+rules! {
+    pub(super) struct ThroughMemory;
+    given ir: Ir;
+    given options: Options;
+
+    /// The parts of an object that a pointer or data is put into.
+    pub(super) lattice written(Object): Powerset<Extent>;
+    /// What is put into exactly this extent.
+    pub(super) lattice holds(Extent): Locations;
+    /// The extents that a pointer is loaded from.
+    lattice loaded(()): Powerset<Extent>;
+    /// What such a load may find.
+    lattice found(Extent): Locations;
+    /// The extents that are read as data.
+    lattice inspected(()): Powerset<Extent>;
+    cover written[..];
+    cover holds[..];
+    cover loaded[..];
+    cover found[..];
+    cover inspected[..];
+    reduce holds[..] = |set: &mut Locations| set.shorten(&gone) <-- gone = escaped[()];
+    reduce shared[..] = |set: &mut Locations| set.drop_escaped(&gone) <-- gone = escaped[()];
+    reduce found[..] = |set: &mut Locations| set.shorten(&gone) <-- gone = escaped[()];
+
+    /// The object starts with something here.
+    written[Object(extent.object())] = only(extent) <-- starts_with(extent, _);
+    /// The object starts with this.
+    holds[extent] = set <-- starts_with(extent, set);
+
+    /// A pointer is stored here.
+    written[Object(extent.object())] = only(extent) <-- store(f, p, bytes, _), each to in points_to[p],
+        if let Some(extent) = Extent::written(ir, to, bytes), reached[f];
+    /// This pointer is stored.
+    holds[extent] = set <-- store(f, p, bytes, x), each to in points_to[p],
+        if let Some(extent) = Extent::written(ir, to, bytes), reached[f], set = points_to[x];
+    /// A library function stores a pointer here.
+    written[Object(extent.object())] = only(extent) <-- store_within(f, p, bytes, _), each to in points_to[p],
+        if let Some(extent) = Extent::written(ir, to, bytes), reached[f];
+    /// A library function stores an address within this.
+    holds[extent] = set.objects() <-- store_within(f, p, bytes, x), each to in points_to[p],
+        if let Some(extent) = Extent::written(ir, to, bytes), reached[f], set = points_to[x];
+    /// Data is stored here.
+    written[Object(extent.object())] = only(extent) <-- store_data(f, p, bytes), each to in points_to[p],
+        if let Some(extent) = Extent::written(ir, to, bytes), reached[f];
+    /// Data is stored, which may spell any address that has escaped.
+    holds[extent] = Locations::outside() <-- store_data(f, p, bytes), each to in points_to[p],
+        if let Some(extent) = Extent::written(ir, to, bytes), reached[f];
+
+    /// A pointer is loaded from here.
+    loaded[()] = only(extent) <-- load(_, p, bytes), each from in points_to[p],
+        if let Some(extent) = Extent::accessed(ir, from, bytes);
+    /// It overlaps what is written.
+    found[extent] = set <-- each extent in loaded[()], each other in written[Object(extent.object())],
+        if extent.overlaps(other), set = holds[other];
+    /// It is loaded from there.
+    points_to[v] = set <-- load(v, p, bytes), each from in points_to[p],
+        if let Some(extent) = Extent::accessed(ir, from, bytes), set = found[extent];
+
+    /// Data is loaded from here.
+    inspected[()] = only(extent) <-- load_data(f, p, bytes), each from in points_to[p],
+        if let Some(extent) = Extent::accessed(ir, from, bytes), reached[f];
+    /// Its bits are read as data.
+    escaped[()] = set.objects() <-- each extent in inspected[()],
+        each other in written[Object(extent.object())], if extent.overlaps(other), set = holds[other];
+
+    /// A copy takes something to here.
+    written[Object(buffer)] = only(extent) <-- copy_in(buffer, p, length), each from in points_to[p],
+        each other in written[Object(from.object)], for extent in other.copied(from, length, buffer);
+    /// A copy takes this.
+    holds[extent] = set <-- copy_in(buffer, p, length), each from in points_to[p],
+        each other in written[Object(from.object)], for extent in other.copied(from, length, buffer), set = holds[other];
+    /// A copy puts something here.
+    written[Object(extent.object())] = only(extent) <-- copy_out(f, p, buffer, is_bounded), each to in points_to[p],
+        each other in written[Object(buffer)], if let Some(extent) = put_down(ir, other, to, is_bounded), reached[f];
+    /// A copy puts this here.
+    holds[extent] = set <-- copy_out(f, p, buffer, is_bounded), each to in points_to[p],
+        each other in written[Object(buffer)], if let Some(extent) = put_down(ir, other, to, is_bounded), reached[f], set = holds[other];
+
+    /// Other code may write anywhere in it.
+    written[Object(place.object)] = only(Extent::whole(place.object)) <-- each place in escaped[()], if !place.is_immutable(ir);
+    /// Other code may put anything that it has into it.
+    holds[Extent::whole(place.object)] = Locations::outside() <-- each place in escaped[()], if !place.is_immutable(ir);
+    /// An object that has escaped holds it.
+    escaped[()] = set.objects() <-- each place in escaped[()], each extent in written[Object(place.object)], set = holds[extent];
+
+    /// It is a variable.
+    shared[()] = ir.symbols().map(|symbol| Location::within(ir[symbol].address)).collect::<Locations>() <--
+        if options.earlier.leaves_points_to_open();
+    /// A shared object holds it.
+    shared[()] = set.objects() <-- each place in shared[()], each extent in written[Object(place.object)], set = holds[extent];
+}
+
+pub(super) fn only(extent: Extent) -> Powerset<Extent> {
+    [extent].into_iter().collect()
+}
+
+/// Where a part of a buffer goes. A copy of unknown length that shifts an object in itself would make new offsets for
+/// ever, so its parts keep only their alignment.
+fn put_down(ir: &Ir, part: Extent, to: Location, is_bounded: bool) -> Option<Extent> {
+    let is_kept = is_bounded || to.offsets == Offsets::ZERO;
+    let spread = Offsets::new(0, if is_kept { 0 } else { 1 << part.size.trailing_zeros() });
+    Extent::written(ir, to, Bytes { start: part.bytes().start.plus(spread), size: part.size })
+}
