@@ -18,6 +18,7 @@ mod options;
 pub mod pointers;
 pub mod points_to;
 mod reachability;
+pub mod relations;
 mod rewrites;
 pub mod split;
 pub mod support;
@@ -40,6 +41,7 @@ pub fn built_in() -> Vec<AttributeInfo> {
         AttributeInfo::of::<liveness::Liveness>(),
         AttributeInfo::of::<values::potential::PotentialValuesAttribute>(),
         AttributeInfo::of::<values::range::Ranges>(),
+        AttributeInfo::of::<relations::Relations>(),
         AttributeInfo::of::<values::nofpclass::NoFpClass>(),
         AttributeInfo::of::<values::noundef::NoUndef>(),
         AttributeInfo::of::<values::returned::Returned>(),

@@ -41,7 +41,8 @@ fn json_with_attention(outcome: &Outcome) -> Value {
 fn each_claim_gets_its_verdict_in_the_order_of_the_module() {
     let claims = CLAIMS.lines().filter(|line| line.starts_with("  call")).filter_map(|line| line.split_once(" ; "));
     for flags in ["", "--deep", "--check --strategy wto"] {
-        let report = json_with_attention(&Session::new().pipe(CLAIMS, &format!("check - {NAMES} --format json {flags}")));
+        let report =
+            json_with_attention(&Session::new().pipe(CLAIMS, &format!("check - {NAMES} --format json {flags}")));
         let findings = report["findings"].as_array().unwrap();
         for ((call, verdict), finding) in claims.clone().zip(findings) {
             assert_eq!(finding["verdict"], verdict, "{call} {flags}");
@@ -52,7 +53,8 @@ fn each_claim_gets_its_verdict_in_the_order_of_the_module() {
 
 #[test]
 fn json_names_the_check_the_callee_the_function_and_the_source() {
-    let report = json_with_attention(&Session::new().pipe(UNOPTIMISED, "check - --assert expect --mem2reg --format json"));
+    let report =
+        json_with_attention(&Session::new().pipe(UNOPTIMISED, "check - --assert expect --mem2reg --format json"));
     let expected = json!({
         "check": "assert", "callee": "@expect", "function": "@f", "verdict": "proved", "trace": [],
         "source": { "file": "my #1.c", "line": 3, "column": 5 }, "message": "the argument of @expect is never zero",
@@ -71,7 +73,8 @@ fn text_is_a_line_for_each_finding_and_a_tally() {
 
 #[test]
 fn sarif_has_only_what_needs_attention() {
-    let log = json_with_attention(&Session::new().pipe(UNOPTIMISED, "check - --assert expect --mem2reg --format sarif"));
+    let log =
+        json_with_attention(&Session::new().pipe(UNOPTIMISED, "check - --assert expect --mem2reg --format sarif"));
     let [result] = &log["runs"][0]["results"].as_array().unwrap()[..] else { panic!("{log}") };
     let place = json!({ "artifactLocation": { "uri": "my%20%231.c" }, "region": { "startLine": 4, "startColumn": 5 } });
     assert_eq!((&log["version"], &result["locations"][0]["physicalLocation"]), (&json!("2.1.0"), &place));
@@ -126,7 +129,8 @@ fn an_attribute_reports_with_a_trace_and_the_module_stays_as_it_is() {
 
     let checks: Vec<_> = report.findings.iter().map(|finding| finding.check).collect();
     assert_eq!((checks, report.findings[1].verdict), (vec!["assert", "stores", "assert"], Verdict::Unknown));
-    let lines = "my #1.c:3:5: warning: unknown: this follows a store, in @f [stores]\nmy #1.c:2: note: stored here, in @f\n";
+    let lines =
+        "my #1.c:3:5: warning: unknown: this follows a store, in @f [stores]\nmy #1.c:2: note: stored here, in @f\n";
     assert!(report.to_string().contains(lines), "{report}");
 
     let log: Value = serde_json::from_str(&report.to_sarif()).unwrap();

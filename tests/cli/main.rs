@@ -1,7 +1,7 @@
 //! The command line, through the binary.
 
-#[path = "../common/mod.rs"]
 mod check;
+#[path = "../common/mod.rs"]
 mod common;
 mod compare;
 mod damaged;

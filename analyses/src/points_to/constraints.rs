@@ -48,6 +48,8 @@ rules! {
     pub(super) bag plain_call(Call, Func);
     /// `(call, effect)`: what a call of a function in the [library](super::Library) does.
     pub bag library_effect(Call, Effect);
+    /// `(v)`: sets from several sources may meet in it.
+    pub(super) bag merges(Val);
     /// `(v, f)`: an instruction that may run.
     bag executed(Val, Func);
 
@@ -120,6 +122,8 @@ rules! {
     address(to, Locations::outside()) <-- effect(_, _, v, Effect::ReturnsUnknown), for to in own_pointers(ir, v);
     leak(f, x) <-- effect(c, f, _, ?Effect::Keeps(p)), for x in pointers_in(ir, &[nth(ir, c, p)]);
 
+    merges(v) <-- if options.earlier.leaves_points_to_open(), for v in ir.values(), if is_tracked(ir, v),
+        if !matches!(ir[v].kind, Kind::Constant(_) | Kind::Offset(_) | Kind::Copy(_) | Kind::Alloca { .. });
     address(p, Location::start_of(p).into()) <-- if options.earlier.leaves_points_to_open(), parameter(_, _, p),
         if ir.declared(p).has(ValueFlags::BYVAL);
 }

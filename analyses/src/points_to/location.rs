@@ -62,6 +62,13 @@ impl Offsets {
         Self::new(self.first.into(), gcd(gcd(self.stride, other.stride), self.first.abs_diff(other.first)))
     }
 
+    /// Whether all of those are among these.
+    #[inline]
+    pub fn includes(self, other: Self) -> bool {
+        let divides = |distance: u32| distance.is_multiple_of(self.stride);
+        self == other || self.stride == 1 || divides(other.stride) && divides(self.first.abs_diff(other.first))
+    }
+
     /// Those from `low` to `high`, both included.
     pub fn between(self, low: i64, high: i64) -> impl Iterator<Item = i64> + Clone {
         let (first, stride) = (i64::from(self.first), i64::from(self.stride));

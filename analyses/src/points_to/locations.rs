@@ -11,10 +11,8 @@ use super::{Location, Offsets};
 
 /// More exact offsets into one object become one class of them, which ends `p = p + 8`.
 const MAX_OFFSETS: usize = 4;
-/// More objects that have escaped become [`Location::outside`].
-const MAX_ESCAPED: usize = 24;
-/// With more objects than this that have not, a set is any location at all.
-const MAX_OBJECTS: usize = 4096;
+/// In a set of more objects, those that have escaped become [`Location::outside`].
+pub(super) const MAX_NAMED: usize = 24;
 
 static EMPTY: LazyLock<Arc<[Location]>> = LazyLock::new(Arc::default);
 
@@ -64,18 +62,17 @@ impl Locations {
         self.members().map_or_else(Self::top, |members| members.iter().copied().map(map).collect())
     }
 
-    /// Lets [`Location::outside`] stand for the members that have escaped, if it is there anyway or they are many.
+    /// One member for each object but the outside.
+    pub(crate) fn one_by_object(&self) -> impl Iterator<Item = Location> {
+        let objects = self.members().unwrap_or_default().chunk_by(|one, other| one.object == other.object);
+        objects.map(|same| same[0]).filter(|member| !member.is_outside())
+    }
+
+    /// As [`drop_escaped`](Self::drop_escaped), if there are any and that loses nothing or the set is long.
     pub(crate) fn shorten(&mut self, escaped: &Self) {
-        let Some(members) = self.members().filter(|all| all.len() > MAX_ESCAPED || all.len() > 1 && self.is_open())
-        else {
-            return;
-        };
-        let has_escaped = |member: &Location| !member.is_outside() && escaped.names(member.object);
-        let objects = || members.chunk_by(|one, other| one.object == other.object);
-        let gone = objects().filter(|same| has_escaped(&same[0])).count();
-        if members.len() > MAX_OBJECTS && objects().count() - gone > MAX_OBJECTS {
-            *self = Self::top();
-        } else if gone > MAX_ESCAPED || gone > 0 && self.is_open() {
+        let is_long =
+            || self.members().is_some_and(|all| all.len() > MAX_NAMED) && self.one_by_object().count() > MAX_NAMED;
+        if (self.is_open() || is_long()) && self.one_by_object().any(|member| escaped.names(member.object)) {
             self.drop_escaped(escaped);
         }
     }
@@ -109,8 +106,18 @@ pub(crate) fn in_object(members: &[Location], object: Val) -> &[Location] {
     &rest[..rest.iter().take_while(|member| member.object == object).count()]
 }
 
-fn includes(members: &[Location], one: Location) -> bool {
-    in_object(members, one.object).iter().any(|member| member.offsets.hull(one.offsets) == member.offsets)
+/// The members that the others do not include.
+fn beyond<'a>(members: &'a [Location], mut others: &'a [Location]) -> impl Iterator<Item = Location> + 'a {
+    members.iter().copied().filter(move |member| {
+        let is_before = |other: &Location| other.object < member.object;
+        // Sets are either alike, or very different in size.
+        let near = others.iter().take(4).take_while(|other| is_before(other)).count();
+        others = &others[if near < 4 { near } else { others.partition_point(is_before) }..];
+        !others
+            .iter()
+            .take_while(|other| other.object == member.object)
+            .any(|other| other.offsets.includes(member.offsets))
+    })
 }
 
 impl From<Location> for Locations {
@@ -156,9 +163,7 @@ impl Lattice for Locations {
 
     fn leq(&self, other: &Self) -> bool {
         match (self.members(), other.members()) {
-            (Some(ours), Some(theirs)) => {
-                std::ptr::eq(ours, theirs) || ours.iter().all(|&member| includes(theirs, member))
-            }
+            (Some(ours), Some(theirs)) => std::ptr::eq(ours, theirs) || beyond(ours, theirs).next().is_none(),
             (_, theirs) => theirs.is_none(),
         }
     }
@@ -176,8 +181,8 @@ impl Members for Locations {
     type Member = Location;
 
     fn members_beyond(&self, earlier: &Self) -> Option<Vec<Location>> {
-        let is_new = |&member: &Location| earlier.members().is_some_and(|earlier| !includes(earlier, member));
-        Some(self.members()?.iter().copied().filter(is_new).collect())
+        let members = self.members()?;
+        Some(earlier.members().map_or_else(Vec::new, |earlier| beyond(members, earlier).collect()))
     }
 }
 

@@ -22,7 +22,7 @@ use ascribe_framework::{Lattice, rules};
 use ascribe_ir::{Call, Edit, Func, Ir, Position, Replacement, Symbol, Term, Val};
 pub(crate) use calls::{enters, function_of};
 pub use constraints::library_effect;
-use constraints::{address, copy, leak, step};
+use constraints::{address, copy, leak, merges, step};
 pub(crate) use constraints::{laid_out, nth};
 use hashbrown::HashSet;
 pub use library::{Effect, Effects, Fresh, Library};
@@ -31,7 +31,7 @@ pub use location::{Location, Offsets};
 pub use locations::Locations;
 pub(crate) use locations::in_object;
 
-use crate::support::{directly_called, indirect_target};
+use crate::support::directly_called;
 use crate::{AbstractAttribute, Checks, Edits, Facts, Options};
 
 rules! {
@@ -74,9 +74,13 @@ rules! {
     /// Its address becomes data, or goes where it is not followed.
     escaped[()] = set.objects() <-- leak(f, x), reached[f], set = points_to[x];
 
+    /// Its set is past the budget, and so becomes "anything that has escaped".
+    escaped[()] = data_in(ir, set) <-- let limit = most_objects(ir), merges(v), set = points_to[v],
+        if set.members().is_some_and(|all| all.len() > limit) && data_in(ir, set).one_by_object().count() > limit;
+
     /// It may point there in some calling context.
     points_to[v] = set <-- for (v, set) in options.earlier.points_to_sets();
-    /// It escapes in some calling context.
+    /// An earlier solve has found it to escape.
     escaped[()] = set <-- if let Some(set) = options.earlier.escaped_objects();
     /// It calls this in some calling context.
     callees[c] = set <-- for (c, set) in options.earlier.callee_sets();
@@ -96,6 +100,20 @@ rules! {
 
     may_point_to(v, location) <-- for v in ir.values(), if ir[v].ty.is_pointer(), set = points_to[v],
         for location in set.members().map_or_else(|| vec![Location::outside()], <[_]>::to_vec);
+}
+
+/// How many objects that have not escaped a pointer may have. Each costs work at each access.
+fn most_objects(ir: &Ir) -> usize {
+    const PAIRS: usize = 2_000_000;
+    (PAIRS / ir.values().len().max(1)).clamp(locations::MAX_NAMED, 1024)
+}
+
+/// The objects other than functions.
+fn data_in(ir: &Ir, set: &Locations) -> Locations {
+    set.one_by_object()
+        .filter(|&member| function_of(ir, member).is_none())
+        .map(|member| Location::within(member.object))
+        .collect()
 }
 
 /// Data that cannot change and holds no pointer loses nothing by escaping, and makes sets shorter if it does.
@@ -162,11 +180,12 @@ impl AbstractAttribute for PointsTo {
     type Shown = points_to;
 
     fn manifest(facts: &Facts, edits: &mut Edits<'_>) {
-        let (ir, mut targets) = (facts.ir(), facts.rows::<indirect_target>().to_vec());
-        targets.retain(|&(call, _, at)| facts.is_live(at) && facts.executes(ir[call].value));
-        targets.sort_unstable();
-        for only in targets.chunk_by(|one, other| one.0 == other.0) {
-            let &[(call, callee, _)] = only else { continue };
+        let (ir, named, is_open) = (facts.ir(), facts.cells::<callees>(), facts.cells::<calls_outside>());
+        for call in
+            ir.calls().filter(|&call| calls::is_indirect(ir, call) && !is_open[call] && facts.executes(ir[call].value))
+        {
+            let only = named[call].iter().next().filter(|_| named[call].is_finite() && named[call].count() == 1);
+            let Some(callee) = only.filter(|&callee| ir[callee].signature == ir[call].signature) else { continue };
             let (site, address) = (ir[call].value, ir[ir[callee].symbol].address);
             let is_replaceable =
                 ir.is_replaceable(ir.original(ir.called(call))) && ir[address].ty == ir[ir.called(call)].ty;
@@ -178,7 +197,8 @@ impl AbstractAttribute for PointsTo {
 
     fn checks(facts: &Facts, checks: &mut Checks<'_>) {
         let ir = facts.ir();
-        let never_taken: HashSet<_> = facts.rows::<directly_called>().iter().map(|row| row.0).collect();
+        let never_taken: HashSet<_> =
+            facts.solution().rows::<directly_called>().into_iter().flatten().map(|row| row.0).collect();
         let is_one_of = |functions: &mut dyn Iterator<Item = Func>| {
             Term::any(functions.map(|function| Term::value().equals(ir[ir[function].symbol].address)))
         };

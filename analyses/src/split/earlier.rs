@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fmt::{self, Debug};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use ascribe_framework::lattice::BitSet;
 use ascribe_framework::{Key, Lattice, LatticeRelation, rules};
@@ -12,6 +12,7 @@ use super::Split;
 use super::stores::Versions;
 use crate::Options;
 use crate::points_to::{Location, Locations, callees, calls_outside, escaped, points_to, reached};
+use crate::relations::decided;
 
 rules! {
     /// Bounds a lattice of values by its join over the calling contexts, under `--deep`.
@@ -47,8 +48,11 @@ pub(crate) struct Earlier {
     dead: Vec<bool>,
     /// The split by store, for a solve of the split module.
     pub versions: Arc<Versions>,
+    /// Objects that are taken to escape from the start, which spares finding that out again.
+    escaped: Option<Locations>,
     /// For the unsplit run.
     pub split: Option<Split>,
+    decided: OnceLock<BTreeSet<Val>>,
 }
 
 impl Debug for Earlier {
@@ -59,7 +63,11 @@ impl Debug for Earlier {
 
 impl Earlier {
     pub(super) fn for_round(dead: Vec<bool>, versions: Arc<Versions>) -> Self {
-        Self { dead, versions, split: None }
+        Self { dead, versions, ..Self::default() }
+    }
+
+    pub(super) fn with_escaped(self, escaped: Option<Locations>) -> Self {
+        Self { escaped, ..self }
     }
 
     pub(super) fn of(split: Split) -> Self {
@@ -69,7 +77,8 @@ impl Earlier {
         for point in ir.points().filter(|&point| split.is_live(point)) {
             dead[ir.origin_of_point(point).index() as usize] = false;
         }
-        Self { dead, versions: Arc::default(), split: Some(split) }
+        let escaped = Some(by_origin(ir, &split.solution.cells::<escaped>()[()]));
+        Self { dead, escaped, split: Some(split), ..Self::default() }
     }
 
     /// Whether this solve has to find the points-to sets itself.
@@ -103,6 +112,12 @@ impl Earlier {
         bounds.filter(|(_, bound)| !bound.is_top()).collect()
     }
 
+    /// Whether `relations` should look at a comparison. After the split, only if it has decided it there.
+    pub fn is_worth_relating(&self, comparison: Val) -> bool {
+        let decided = || self.bounds::<decided>().into_iter().map(|(value, _)| value).collect();
+        self.split.is_none() || self.decided.get_or_init(decided).contains(&comparison)
+    }
+
     pub fn points_to_sets(&self) -> Vec<(Val, Locations)> {
         let Some(split) = &self.split else { return Vec::new() };
         let (ir, sets) = (split.ir(), split.solution.cells::<points_to>());
@@ -111,7 +126,7 @@ impl Earlier {
     }
 
     pub fn escaped_objects(&self) -> Option<Locations> {
-        self.split.as_ref().map(|split| by_origin(split.ir(), &split.solution.cells::<escaped>()[()]))
+        self.escaped.clone()
     }
 
     pub fn callee_sets(&self) -> Vec<(Call, BitSet<Func>)> {

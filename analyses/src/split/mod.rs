@@ -19,7 +19,7 @@ pub use earlier::{InEveryContext, reaching_store, stores_known};
 pub use policy::{Adaptive, AllocationWrappers, CallStrings, Calling, ConstantArguments, ContextPolicy};
 
 use crate::Options;
-use crate::points_to::escaped;
+use crate::points_to::{Location, escaped};
 use crate::values::potential::values;
 
 /// A module is solved again, with what the last round has shown, while its rounds stay within so many values in all.
@@ -92,15 +92,19 @@ pub fn solve_split(
     }
     let (copied, contexts) = callers::split(ir, &pointers, &*options.contexts);
     let mut copied = Arc::new(copied);
+    let rounds = (ROUND_BUDGET / copied.values().len().max(1)).clamp(1, MAX_ROUNDS);
+    // In a module that is too large for a second round, only blocks from the heap get a second chance not to escape.
+    let settled = |solution: &Solution| (rounds == 1).then(|| solution.cells::<escaped>()[()].clone());
     if !contexts.is_empty() {
+        let is_named = |member: &Location| !matches!(ir[member.object].kind, Kind::Call(_));
+        let named = settled(&pointers).map(|gone| gone.one_by_object().filter(is_named).collect());
         drop(pointers);
-        pointers = solve(&copied, options, Scope::PointsTo)?;
+        pointers = solve(&copied, &options.after(Earlier::default().with_escaped(named)), Scope::PointsTo)?;
     }
     if has_failed(&pointers) {
         return Ok(options.clone());
     }
 
-    let rounds = (ROUND_BUDGET / copied.values().len().max(1)).clamp(1, MAX_ROUNDS);
     let (versions, contexts) = (Arc::default(), Arc::new(contexts));
     let mut last = Split { ir: Arc::default(), solution: pointers, dead: Vec::new(), versions, contexts };
     let mut progress = None;
@@ -113,13 +117,17 @@ pub fn solve_split(
         if fixed == 0 && progress.replace(shown) == Some(shown) {
             break;
         }
-        let (ir, earlier) = (Arc::new(ir), Earlier::for_round(last.dead.clone(), Arc::clone(&versions)));
+        let earlier =
+            Earlier::for_round(last.dead.clone(), Arc::clone(&versions)).with_escaped(settled(&last.solution));
+        let (ir, contexts) = (Arc::new(ir), Arc::clone(&last.contexts));
+        // The first solve has only pointers, which are of no further use.
+        let fallback = (round > 0).then_some(last);
         let solution = solve(&ir, &options.after(earlier), Scope::Values)?;
         if has_failed(&solution) || solution.given_up() > 0 {
             // What is left of a budget is better spent on the unsplit run.
-            return Ok(if round > 0 { options.after(Earlier::of(last)) } else { options.clone() });
+            return Ok(fallback.map_or_else(|| options.clone(), |last| options.after(Earlier::of(last))));
         }
-        last = Split { dead: dead_points(&ir, &solution), ir, solution, versions, contexts: last.contexts };
+        last = Split { dead: dead_points(&ir, &solution), ir, solution, versions, contexts };
     }
     Ok(options.after(Earlier::of(last)))
 }

@@ -8,3 +8,5 @@ pub mod range;
 pub mod returned;
 pub mod simplify;
 mod thresholds;
+
+pub(crate) use potential_set::is_undecided;

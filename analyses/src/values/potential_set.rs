@@ -314,15 +314,12 @@ impl PotentialValues {
 
     /// The result of comparing `undef` with a constant: `undef`, unless every value gives the same.
     fn undef_against(predicate: Predicate, member: &Possible) -> Self {
-        let outcomes = match member.as_number().and_then(Number::as_int) {
-            _ if matches!(predicate, Predicate::Eq | Predicate::Ne) => return Self::undef(),
-            Some(int) => {
-                let extremes = [Int::zero, Int::unsigned_max, Int::signed_min, Int::signed_max];
-                Self::of_truths(extremes.map(|extreme| extreme(int.width()).compare(predicate, int)))
-            }
-            None => return Self::top(),
-        };
-        if outcomes.is_top() { Self::undef() } else { outcomes }
+        match member.as_number().and_then(Number::as_int) {
+            _ if matches!(predicate, Predicate::Eq | Predicate::Ne) => Self::undef(),
+            Some(int) if is_undecided(predicate, int) => Self::undef(),
+            Some(int) => Self::of_truths([int.compare(predicate, int)]),
+            None => Self::top(),
+        }
     }
 
     /// What remains where the comparison holds. Only an integer takes on the other side's members: a pointer that is
@@ -363,4 +360,11 @@ impl PotentialValues {
 pub(super) fn is_on_ints(operation: &Operation) -> bool {
     matches!(operation.output, Scalar::Int(_))
         && !matches!(operation.op, Op::FCmp(_) | Op::BitCast | Op::FPToSI | Op::FPToUI)
+}
+
+/// Whether some integers compare so with the bound, and some do not.
+pub(crate) fn is_undecided(predicate: Predicate, bound: &Int) -> bool {
+    let extremes =
+        [Int::zero, Int::unsigned_max, Int::signed_min, Int::signed_max].map(|extreme| extreme(bound.width()));
+    extremes.iter().any(|extreme| extreme.compare(predicate, bound) != bound.compare(predicate, bound))
 }

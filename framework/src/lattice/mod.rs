@@ -10,6 +10,7 @@
 //! | [`Max<T>`] | the least `T` | maximum | the greatest `T` |
 //! | `(A, B)`, `(A, B, C)` | all bottom | by component | all top |
 //! | [`Map<K, L>`] | every key bottom | by key | every key top |
+//! | [`Octagon<V>`] | no point | the least octagon around both | every point |
 //! | [`Dual<L>`] | `L`'s top | `L`'s meet | `L`'s bottom |
 
 mod bit_set;
@@ -18,6 +19,7 @@ mod dual;
 mod flags;
 mod flat;
 mod map;
+mod octagon;
 mod ordered;
 mod powerset;
 mod product;
@@ -30,6 +32,7 @@ pub use bounded_set::{BoundedSet, Member};
 pub use dual::Dual;
 pub use flat::Flat;
 pub use map::Map;
+pub use octagon::{Octagon, Signed};
 pub use ordered::{Bounded, Max};
 pub use powerset::Powerset;
 pub use state::State;

@@ -41,15 +41,23 @@ pub(super) fn solve<'a>(
     let mut tally = Tally::new(shared_tops(graph.bases(), graph.cell_count()), settings);
     tally.risen = Some(Vec::new());
     let run = Run { graph, tables, settings, max_steps, statistics: StageStatistics::default(), tally: Some(tally) };
-    let mut solving = Waves { run, numbering, tidied_at: 0 };
+    let mut solving = Waves { run, numbering, tidied_at: 0, risen_unreduced: 0 };
 
     let (limit, mut is_complete) = (WAVE_LIMIT + due.len(), !grounder.has_given_up());
     let reducers: Vec<&Rule> = stage.rules.iter().filter(|rule| rule.reduces()).collect();
     loop {
+        // Members that the reductions drop need no instances.
+        if !reducers.is_empty() {
+            let none_risen = vec![Vec::new(); solving.run.tables.solving.len()];
+            let grounder = new_grounder().after_wave(&solving.run.tables, &none_risen);
+            let grounded = reducers.iter().map(|&rule| (rule, ground(rule, &grounder))).collect();
+            let (_, outgrown) = link_more(&mut solving.run.tables, &mut solving.numbering, grounded);
+            outgrown.inspect(|old| solving.renumber(old));
+            solving.reduce_if_worthwhile(&mut due);
+        }
         let risen = solving.take_risen();
         let grounder = new_grounder().after_wave(&solving.run.tables, &risen);
-        let mut grounded: Vec<_> = reducers.iter().map(|&rule| (rule, ground(rule, &grounder))).collect();
-        grounded.extend(waves.iter_mut().map(|(rule, wave)| (*rule, wave(&grounder))));
+        let grounded: Vec<_> = waves.iter_mut().map(|(rule, wave)| (*rule, wave(&grounder))).collect();
         is_complete &= !grounder.has_given_up();
         let (rules, outgrown) = link_more(&mut solving.run.tables, &mut solving.numbering, grounded);
         if let Some(rule) = rules.first().filter(|_| solving.run.statistics.waves > limit) {
@@ -77,6 +85,8 @@ struct Waves<'a> {
     numbering: Numbering,
     /// How many instances there were when all were last looked at. Growing by half between two looks keeps that linear.
     tidied_at: usize,
+    /// How many cells have risen, summed over the waves since all were last reduced.
+    risen_unreduced: usize,
 }
 
 impl Waves<'_> {
@@ -108,8 +118,23 @@ impl Waves<'_> {
     fn tidy(&mut self, due: &mut Vec<Instance>) {
         self.tidied_at = self.run.graph.instance_count();
         // Explanations and checks are of the rules as written.
-        let mut changed =
-            if self.run.settings.explain || self.run.settings.check { Vec::new() } else { self.collapse() };
+        let merged = if self.run.settings.explain || self.run.settings.check { Vec::new() } else { self.collapse() };
+        self.reduce(merged, due);
+    }
+
+    /// Looks at all cells only once a share of them has risen, which keeps that linear.
+    fn reduce_if_worthwhile(&mut self, due: &mut Vec<Instance>) {
+        let risen = self.run.tally().risen.get_or_insert_default();
+        risen.sort_unstable();
+        risen.dedup();
+        self.risen_unreduced += risen.len();
+        if self.risen_unreduced * 64 >= self.run.graph.cell_count() {
+            self.reduce(Vec::new(), due);
+        }
+    }
+
+    fn reduce(&mut self, mut changed: Vec<Cell>, due: &mut Vec<Instance>) {
+        self.risen_unreduced = 0;
         for (table, &base) in self.run.tables.solving.iter_mut().zip(self.run.graph.bases()) {
             let slots = (table.layout.first_solved..table.layout.len()).take(if table.store.is_reduced() {
                 usize::MAX

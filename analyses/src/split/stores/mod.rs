@@ -41,6 +41,6 @@ pub(super) fn split(ir: &mut Ir, options: &Options, last: &Split, has_values: bo
     let writes = writes::Writes::new(&frames, options);
     let mut walker = walk::Walker::new(&frames, &writes, STEPS_PER_LOAD + SHARED_STEPS / loads.len().max(1));
     let roots: Vec<_> = loads.into_iter().map(|(load, part, bytes)| (part, walker.load(load, part, bytes))).collect();
-    let answers = walker.finish();
-    Versions::new(ir, &roots, &answers)
+    let (repeats, answers) = (walker.repeats(), walker.finish());
+    Versions { repeats: repeats.into_iter().collect(), ..Versions::new(ir, &roots, &answers) }
 }

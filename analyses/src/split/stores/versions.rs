@@ -17,9 +17,11 @@ pub(crate) struct Versions {
     pub initial: Vec<(Val, Constant)>,
     /// The loads, their parts and the versions, which have no other sources.
     pub described: BTreeSet<Val>,
-    loads: Vec<Val>,
+    /// The loads that give the latest value of something earlier in their frame.
+    pub repeats: HashMap<Val, Val>,
+    pub(super) loads: Vec<Val>,
     /// `(version, instruction)`.
-    writers: Vec<(Val, Val)>,
+    pub(super) writers: Vec<(Val, Val)>,
 }
 
 impl Versions {

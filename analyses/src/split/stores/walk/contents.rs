@@ -57,8 +57,9 @@ impl Walker<'_> {
         self.constant(self.ir.decode(self.scalar.ty, self.scalar.size, |_| byte))
     }
 
-    fn constant(&mut self, stated: Constant) -> Option<()> {
-        (stated != Constant::Unknown).then(|| self.found.push(Source::Constant(stated)))
+    pub(super) fn constant(&mut self, stated: Constant) -> Option<()> {
+        let is_ruled_out = stated == Constant::Undef && self.scalar.is_needed;
+        (stated != Constant::Unknown).then(|| self.found.extend((!is_ruled_out).then_some(Source::Constant(stated))))
     }
 
     /// Whether the value is the address of an object that its instruction makes.

@@ -2,14 +2,17 @@
 
 mod contents;
 mod order;
+mod repeats;
 
+use ascribe_arith::{Op, Operation, Predicate};
 use ascribe_framework::Key;
-use ascribe_ir::{Block, Constant, Func, Ir, Kind, Point, Type, Val};
+use ascribe_ir::{Block, Constant, Func, Ir, Kind, Point, Type, Val, ValueFlags};
 use hashbrown::{HashMap, HashSet};
 
 use super::frames::Frames;
 use super::writes::Writes;
 use crate::points_to::{Bytes, Location, Offsets};
+use crate::values::is_undecided;
 
 /// The most elements of an array that a load with a variable index follows one by one.
 const MAX_ELEMENTS: usize = 64;
@@ -19,6 +22,8 @@ const MAX_ELEMENTS: usize = 64;
 struct Scalar {
     ty: Type,
     size: u32,
+    /// Whether the program would be undefined if it were `undef`.
+    is_needed: bool,
 }
 
 /// Where it is read.
@@ -85,7 +90,7 @@ pub(super) struct Walker<'a> {
 impl<'a> Walker<'a> {
     pub fn new(frames: &'a Frames<'a>, writes: &'a Writes, steps_per_load: usize) -> Self {
         let (numbers, questions, answers, changers, found) = Default::default();
-        let scalar = Scalar { ty: Type::Void, size: 0 };
+        let scalar = Scalar { ty: Type::Void, size: 0, is_needed: false };
         Self {
             ir: frames.ir,
             frames,
@@ -108,7 +113,9 @@ impl<'a> Walker<'a> {
 
     /// What one scalar of a load may be.
     pub fn load(&mut self, load: Val, part: Val, bytes: Bytes) -> Answer {
-        let (pointer, scalar) = (self.ir.operands(load)[0], Scalar { ty: self.ir[part].ty, size: bytes.size });
+        let is_needed = part == load && must_be_defined(self.ir, load);
+        let (pointer, scalar) =
+            (self.ir.operands(load)[0], Scalar { ty: self.ir[part].ty, size: bytes.size, is_needed });
         let is_atomic = matches!(self.ir[load].kind, Kind::Load(access, _) if access.atomic);
         let in_order = |walker: &mut Self| walker.read(pointer, bytes.start, load, Point::always());
         let in_any_order = |walker: &mut Self| walker.read_anytime(pointer, bytes.start);
@@ -209,6 +216,33 @@ impl<'a> Walker<'a> {
 
 fn further(sources: &[Source]) -> impl Iterator<Item = u32> {
     sources.iter().filter_map(|source| if let Source::Answer(number, _) = *source { Some(number) } else { None })
+}
+
+/// Whether an `undef` from this load is certain to be undefined behaviour before anything else can be observed: it is
+/// marked `noundef`, or what follows at once branches on it, accesses it or calls it.
+fn must_be_defined(ir: &Ir, load: Val) -> bool {
+    const WINDOW: usize = 8;
+    let mut undefined = vec![load];
+    for next in (load.index() + 1..=ir[ir[load].block].terminator().index()).take(WINDOW).map(Val::from_index) {
+        let is_undefined =
+            |position: usize| ir.operands(next).get(position).is_some_and(|&x| undefined.contains(&ir.original(x)));
+        match ir[next].kind {
+            Kind::Branch | Kind::Switch(_) | Kind::Load(..) if is_undefined(0) => return true,
+            Kind::Store(_) if is_undefined(1) => return true,
+            Kind::Call(call) if is_undefined(ir.operands(next).len() - 1) && !ir[call].opaque => return true,
+            Kind::Compute(Operation { op: Op::ICmp(predicate), .. }) | Kind::ComparePointers(predicate)
+                if is_undefined(0) =>
+            {
+                let other = ir.integer(ir.original(ir.operands(next)[1]));
+                let is_open = matches!(predicate, Predicate::Eq | Predicate::Ne)
+                    || other.is_some_and(|bound| is_undecided(predicate, bound));
+                undefined.extend(is_open.then_some(next));
+            }
+            kind if kind.is_removable() => {}
+            _ => break,
+        }
+    }
+    ir.declared(load).has(ValueFlags::NOUNDEF)
 }
 
 /// The pointer that constant offsets lead back to, and the distance from it.

@@ -5,7 +5,7 @@ use ascribe_ir::{Block, Call, Constant, Edge, Func, Kind, Point, Val, ValueFlags
 use hashbrown::HashSet;
 
 use super::super::writes::{Event, Write};
-use super::{Address, Question, Source, Walker, anchor};
+use super::{Address, Question, Walker, anchor};
 use crate::points_to::{Location, Locations, Offsets, may_alias};
 
 /// Past so many calls, every function is taken to change an object.
@@ -87,11 +87,8 @@ impl Walker<'_> {
     }
 
     fn pass(&mut self, address: Address, locations: &Locations, instruction: Val, event: &Event) -> Option<Past> {
-        let (ir, function) = (self.ir, self.ir[self.ir[instruction].block].function);
-        if event.is_reentry
-            || event.is_barrier && self.is_exposed(function, locations)?
-            || event.sets_errno && locations.is_open()
-        {
+        let ir = self.ir;
+        if self.is_disturbed_by(locations, instruction, event)? {
             return self.give_up_order(locations, Point::always()).map(|()| Past::Ends);
         }
         match (ir[instruction].kind, address) {
@@ -113,11 +110,21 @@ impl Walker<'_> {
         Some(Past::GoesOn)
     }
 
+    /// Whether the locations may change at an instruction in a way that no write of its own or of a callee shows.
+    pub(super) fn is_disturbed_by(&mut self, locations: &Locations, instruction: Val, event: &Event) -> Option<bool> {
+        let function = self.ir[self.ir[instruction].block].function;
+        Some(
+            event.is_reentry
+                || event.is_barrier && self.is_exposed(function, locations)?
+                || event.sets_errno && locations.is_open(),
+        )
+    }
+
     fn pass_lifetime(&mut self, address: Address, locations: &Locations, start: Val) -> Option<Past> {
         let slot = self.ir.original(self.ir.operands(start)[0]);
         match address {
             Address::In(Location { object, .. }) | Address::From(object, _) if object == slot => {
-                self.found.push(Source::Constant(Constant::Undef));
+                self.constant(Constant::Undef)?
             }
             _ if locations.names(slot) => self.weaken(address, start)?,
             _ => return Some(Past::GoesOn),
@@ -241,7 +248,7 @@ impl Walker<'_> {
         Some(())
     }
 
-    fn locations(&self, address: Address) -> Locations {
+    pub(super) fn locations(&self, address: Address) -> Locations {
         match address {
             Address::In(location) => location.into(),
             Address::From(anchor, offset) => self.frames.sets[anchor].moved(Offsets::new(offset, 0)),
@@ -260,7 +267,7 @@ impl Walker<'_> {
     }
 
     /// Whether a call of the function may change one of the locations, or make its object.
-    fn may_change(&mut self, function: Func, locations: &Locations) -> Option<bool> {
+    pub(super) fn may_change(&mut self, function: Func, locations: &Locations) -> Option<bool> {
         let (frames, writes) = (self.frames, self.writes);
         let is_exposed = self.is_exposed(function, locations)? && writes.with_barriers.contains(&function);
         Some(
