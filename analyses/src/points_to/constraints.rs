@@ -40,6 +40,8 @@ rules! {
     pub(super) bag copy_in(Val, Val, Option<u32>);
     /// `(f, p, buffer, is_bounded)`: the buffer is copied to `*p`.
     pub(super) bag copy_out(Func, Val, Val, bool);
+    /// `(v, p)`: `v = dynamic_cast(p)`.
+    pub(super) bag class_cast(Val, Val);
     /// `(f, x)`: other code gets the pointer.
     pub(super) bag leak(Func, Val);
     /// `(extent, set)`: memory starts with these pointers.
@@ -116,9 +118,10 @@ rules! {
         effect(c, f, _, ?Effect::Fills { to, byte, length }), if !is_blank(ir, nth(ir, c, byte));
     load_data(f, nth(ir, c, p), Bytes::ANY) <-- effect(c, f, _, ?Effect::Reads(p));
     store_data(f, nth(ir, c, p), Bytes::ANY) <-- effect(c, f, _, ?Effect::Writes(p));
-    store_within(f, nth(ir, c, to), Bytes::new(0, 8), nth(ir, c, within)) <-- effect(c, f, _, ?Effect::StoresWithin { to, within });
+    store_within(f, nth(ir, c, to), Bytes::new(0, ir.pointer_size()), nth(ir, c, within)) <-- effect(c, f, _, ?Effect::StoresWithin { to, within });
     copy(v, nth(ir, c, p)) <-- effect(c, _, v, ?Effect::Returns(p));
     step(v, nth(ir, c, p), Offsets::ANY) <-- effect(c, _, v, ?Effect::ReturnsWithin(p));
+    class_cast(v, nth(ir, c, p)) <-- effect(c, _, v, ?Effect::ReturnsSubobject(p));
     address(to, Locations::outside()) <-- effect(_, _, v, Effect::ReturnsUnknown), for to in own_pointers(ir, v);
     leak(f, x) <-- effect(c, f, _, ?Effect::Keeps(p)), for x in pointers_in(ir, &[nth(ir, c, p)]);
 

@@ -51,6 +51,8 @@ pub enum Effect {
     Returns(u32),
     /// It returns null, or some address in the object that this points to.
     ReturnsWithin(u32),
+    /// It returns null, or the address of a virtual table's pointer in the object that this points to.
+    ReturnsSubobject(u32),
     /// It may store an address, as `strtol` does.
     StoresWithin {
         /// Where.
@@ -108,7 +110,7 @@ const BUILT_IN: &[(&str, &[Effect])] = &[
     ("strstr strpbrk", &[Inspects(0), Inspects(1), ReturnsWithin(0)]),
     ("strtol strtoll strtoul strtoull strtod strtof strtold", &[Inspects(0), StoresWithin { to: 1, within: 0 }]),
     ("abs labs llabs isalpha isdigit isspace tolower toupper rand srand", &[]),
-    ("__dynamic_cast", &[Inspects(0), Inspects(1), Inspects(2), ReturnsWithin(0)]),
+    ("__dynamic_cast", &[Inspects(0), Inspects(1), Inspects(2), ReturnsSubobject(0)]),
     ("llvm.threadlocal.address. llvm.launder.invariant.group. llvm.strip.invariant.group.", &[Returns(0)]),
     ("llvm.ptrmask.", &[ReturnsWithin(0)]),
     ("llvm.objectsize. llvm.prefetch.", &[Inspects(0)]),
@@ -177,13 +179,16 @@ impl Library {
 
 impl Effect {
     fn gives_result(self) -> bool {
-        matches!(self, Allocates { .. } | Reallocates(_) | Returns(_) | ReturnsWithin(_) | ReturnsUnknown)
+        matches!(
+            self,
+            Allocates { .. } | Reallocates(_) | Returns(_) | ReturnsWithin(_) | ReturnsSubobject(_) | ReturnsUnknown
+        )
     }
 
     fn pointers(self) -> [Option<u32>; 2] {
         match self {
             Reallocates(one) | Frees(one) | Inspects(one) | Reads(one) | Writes(one) | Keeps(one) => [Some(one), None],
-            Returns(one) | ReturnsWithin(one) | Fills { to: one, .. } => [Some(one), None],
+            Returns(one) | ReturnsWithin(one) | ReturnsSubobject(one) | Fills { to: one, .. } => [Some(one), None],
             Copies { to, from: other, .. } | StoresWithin { to, within: other } => [Some(to), Some(other)],
             Allocates { .. } | ReturnsUnknown | RunsOtherCode => [None, None],
         }

@@ -71,6 +71,13 @@ rules! {
     points_to[v] = set <-- load(v, p, bytes), each from in points_to[p],
         if let Some(extent) = Extent::accessed(ir, from, bytes), set = found[extent];
 
+    /// It is a part of the object that starts with the address of a constant, as that of a virtual table is.
+    points_to[v] = Locations::from(extent.start) <-- class_cast(v, p), each from in points_to[p],
+        each extent in written[Object(from.object)], if extent.size == ir.pointer_size(), set = holds[extent], if may_be_constant(ir, set);
+    /// It is any part of an object that has been filled in another way.
+    points_to[v] = Locations::from(Location::within(from.object)) <-- class_cast(v, p), each from in points_to[p],
+        each extent in written[Object(from.object)], if extent == Extent::whole(from.object) || extent.size > ir.pointer_size();
+
     /// Data is loaded from here.
     inspected[()] = only(extent) <-- load_data(f, p, bytes), each from in points_to[p],
         if let Some(extent) = Extent::accessed(ir, from, bytes), reached[f];
@@ -107,6 +114,10 @@ rules! {
 
 pub(super) fn only(extent: Extent) -> Powerset<Extent> {
     [extent].into_iter().collect()
+}
+
+fn may_be_constant(ir: &Ir, set: &Locations) -> bool {
+    set.is_open() || set.one_by_object().any(|member| member.symbol(ir).is_some_and(|symbol| ir[symbol].constant))
 }
 
 /// Where a part of a buffer goes. A copy of unknown length that shifts an object in itself would make new offsets for

@@ -99,8 +99,7 @@ impl Earlier {
         let Some(split) = &self.split else { return Vec::new() };
         let (ir, cells) = (split.ir(), split.solution.cells::<L>());
         let mut joined: Vec<Option<L::Value>> = Vec::new();
-        // The unsplit run puts its own meaning into `Contents`.
-        for value in ir.values().filter(|&value| ir[value].kind != Kind::Contents && split.is_computed(value)) {
+        for value in ir.values().filter(|&value| has_origin(ir, value) && split.is_computed(value)) {
             let origin = ir.origin(value).index() as usize;
             joined.resize(joined.len().max(origin + 1), None);
             match &mut joined[origin] {
@@ -121,7 +120,7 @@ impl Earlier {
     pub fn points_to_sets(&self) -> Vec<(Val, Locations)> {
         let Some(split) = &self.split else { return Vec::new() };
         let (ir, sets) = (split.ir(), split.solution.cells::<points_to>());
-        let kept = sets.iter().filter(|&(value, set)| !set.is_bottom() && ir[value].kind != Kind::Contents);
+        let kept = sets.iter().filter(|&(value, set)| !set.is_bottom() && has_origin(ir, value));
         kept.map(|(value, set)| (ir.origin(value), by_origin(ir, set))).collect()
     }
 
@@ -155,7 +154,8 @@ impl Earlier {
         let Some(split) = &self.split else { return self.versions.loads().collect() };
         let ir = split.ir();
         let mut known: BTreeSet<_> = split.versions.loads().map(|load| ir.origin(load)).collect();
-        for value in ir.values().filter(|&value| split.is_computed(value) && !split.versions.describes(value)) {
+        let explained: BTreeSet<_> = split.versions.loads().collect();
+        for value in ir.values().filter(|&value| split.is_computed(value) && !explained.contains(&value)) {
             known.remove(&ir.origin(value));
         }
         known
@@ -168,6 +168,11 @@ impl Earlier {
         let live = pairs.filter(|&(load, store)| split.is_computed(load) && split.is_computed(store));
         live.map(|(load, store)| (ir.origin(load), ir.origin(store))).filter(|(load, _)| known.contains(load)).collect()
     }
+}
+
+/// The unsplit run puts a meaning of its own into `Contents`.
+fn has_origin(ir: &Ir, value: Val) -> bool {
+    ir[value].kind != Kind::Contents && !ir.is_version(value)
 }
 
 fn by_origin(ir: &Ir, set: &Locations) -> Locations {

@@ -1,5 +1,6 @@
 //! Further names for a function's facts, and for the contents of memory. They exist in no module.
 
+use ascribe_arith::Predicate;
 use ascribe_framework::Key;
 use hashbrown::HashMap;
 
@@ -54,6 +55,23 @@ impl Ir {
         let contents = self.add_value(Kind::Contents, ty, self.function_of(load).zip(Some(self[load].block)));
         self.set_operands(contents, [load]);
         contents
+    }
+
+    /// Adds a [`Kind::Copy`] of a value for an edge on which it compares so with another.
+    #[doc(hidden)]
+    pub fn add_refinement(&mut self, source: Val, predicate: Predicate, other: Val, edge: Edge) -> Val {
+        let (block, original) = (self[edge].to, self.original(source));
+        self.conditions.push((Condition::Compare(predicate, other), Place::Edge(edge)));
+        let kind = Kind::Copy(Pooled(self.conditions.len() as u32 - 1));
+        let copy = self.add_value(kind, self[source].ty, Some((self[block].function, block)));
+        self.value_mut(copy).original = original;
+        self.set_operands(copy, [source]);
+        copy
+    }
+
+    /// Whether the split by store has added the value, so that it has no [origin](Self::origin) in the module.
+    pub fn is_version(&self, value: Val) -> bool {
+        !self.origins.values.is_empty() && value.0 as usize >= self.origins.values.len()
     }
 
     /// Takes it for known that the one variable index of an offset has this value.

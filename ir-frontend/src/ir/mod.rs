@@ -171,6 +171,7 @@ pub struct Ir {
     pub(crate) pointer_types: HashSet<Type>,
     pub(crate) origins: copies::Origins,
     pub(crate) whole_program: bool,
+    pub(crate) pointer_size: u32,
     pub(crate) big_endian: bool,
     pub(crate) stack_space: u32,
 }
@@ -357,6 +358,11 @@ impl Ir {
     /// `main`, if the module is a [whole program](crate::Module::internalize) that never names it. It runs once.
     pub fn only_main(&self) -> Option<Func> {
         self.function_named("main").filter(|_| self.whole_program)
+    }
+
+    /// How many bytes a function's or a variable's address takes at most.
+    pub fn pointer_size(&self) -> u32 {
+        self.pointer_size
     }
 
     /// The type of a pointer into the stack.

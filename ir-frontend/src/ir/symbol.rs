@@ -84,11 +84,21 @@ impl Ir {
             return Constant::Unknown;
         };
         let parts = &initializer.parts;
-        if let Some(&(start, _, value)) =
+        if let Some(&(start, stop, value)) =
             parts.get(parts.partition_point(|part| part.1 <= offset)).filter(|part| part.0 < end)
         {
-            let whole = value.filter(|&value| start == offset && self[value].ty == ty);
-            return whole.and_then(|value| self.constant(value)).cloned().unwrap_or(Constant::Unknown);
+            let Some(value) = value.filter(|_| start == offset) else { return Constant::Unknown };
+            // A virtual table holds its offsets as pointers.
+            return match (self.constant(value), ty) {
+                (Some(stated), _) if self[value].ty == ty => stated.clone(),
+                (Some(Constant::Null), Type::Int(_)) if stop == end && self[value].ty == Type::Pointer(0) => {
+                    self.decode(ty, size, |_| 0)
+                }
+                (Some(&Constant::Absolute(bits)), Type::Int(64)) if stop == end => {
+                    Constant::Number(Number::Int(Int::new(64, bits)))
+                }
+                _ => Constant::Unknown,
+            };
         }
         self.decode(ty, size, |position| initializer.bytes.get(offset as usize + position).copied().unwrap_or(0))
     }

@@ -119,6 +119,8 @@ api! {
     first_function = LLVMGetFirstFunction(a: Module) -> Option<Value>;
     next_function = LLVMGetNextFunction(a: Value) -> Option<Value>;
     first_global = LLVMGetFirstGlobal(a: Module) -> Option<Value>;
+    first_alias = LLVMGetFirstGlobalAlias(a: Module) -> Option<Value>;
+    next_alias = LLVMGetNextGlobalAlias(a: Value) -> Option<Value>;
     next_global = LLVMGetNextGlobal(a: Value) -> Option<Value>;
     named_global = LLVMGetNamedGlobal(a: Module, b: *const c_char) -> Option<Value>;
     named_function = LLVMGetNamedFunction(a: Module, b: *const c_char) -> Option<Value>;

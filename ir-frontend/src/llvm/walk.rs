@@ -13,6 +13,10 @@ pub fn globals(module: Module) -> impl Iterator<Item = Value> {
     successors(first_global(module), |&global| next_global(global))
 }
 
+pub fn aliases(module: Module) -> impl Iterator<Item = Value> {
+    successors(first_alias(module), |&alias| next_alias(alias))
+}
+
 pub fn parameters(function: Value) -> impl Iterator<Item = Value> {
     successors(first_parameter(function), |&parameter| next_parameter(parameter))
 }

@@ -4,7 +4,7 @@ use hashbrown::HashSet;
 
 use super::Lowering;
 use super::types::greatest_common_divisor;
-use crate::llvm::codes::{opcode, type_kind, value_kind};
+use crate::llvm::codes::{linkage, opcode, type_kind, value_kind};
 use crate::{Constant, InitialPart, llvm};
 
 /// The elements of a longer array are not told apart.
@@ -47,6 +47,12 @@ impl Lowering {
         }
     }
 
+    /// Whether nothing can name an alias. Assembly might.
+    fn is_idle(&self, alias: llvm::Value) -> bool {
+        let is_mentioned = self.mentions.as_ref().is_none_or(|mentions| mentions.symbols.contains(&alias));
+        llvm::linkage(alias) == linkage::INTERNAL && llvm::users(alias).next().is_none() && !is_mentioned
+    }
+
     /// Whether a symbol has a use that neither an instruction's operand nor an [`InitialPart`] shows.
     pub(super) fn has_unmodelled_use(&mut self, symbol: llvm::Value) -> bool {
         let (mut pending, mut seen) = (vec![(symbol, true)], HashSet::new());
@@ -55,6 +61,7 @@ impl Lowering {
                 let is_modelled = match llvm::value_kind(user) {
                     _ if llvm::is_instruction(user) => is_pointer,
                     value_kind::GLOBAL_VARIABLE => true,
+                    value_kind::GLOBAL_ALIAS => self.is_idle(user),
                     value_kind::CONSTANT_ARRAY | value_kind::CONSTANT_STRUCT => {
                         pending.extend(seen.insert(user).then_some((user, false)));
                         true

@@ -43,6 +43,7 @@ impl Lowering {
         self.handles.set(address, handle);
         self.constants.insert(handle, address);
 
+        self.ir.pointer_size = self.ir.pointer_size.max(self.types.access_size(llvm::type_of(handle)));
         let is_variable = llvm::value_kind(handle) == value_kind::GLOBAL_VARIABLE;
         let (contents, linkage) = (llvm::value_type(handle), llvm::linkage(handle));
         let size = if is_variable { self.types.size(contents).unwrap_or(0) } else { 0 };

@@ -5,7 +5,7 @@ use super::types::{Access, I32, I64, RECORD, RECORD_SIZE, Type, Value};
 
 impl Builder<'_> {
     /// A pointer with at least this access. A quiet function does not fall back on a global.
-    fn find_pointer(&mut self, least: Access) -> Option<Value> {
+    pub fn find_pointer(&mut self, least: Access) -> Option<Value> {
         let wanted = Type::Pointer(least);
         let found = self.find(|ty| ty.fits(wanted));
         if self.role.quiet || (found.is_some() && self.program.chance(85)) {
@@ -50,7 +50,7 @@ impl Builder<'_> {
     }
 
     /// The type, address and size of some integer behind `pointer`.
-    fn field(&mut self, pointer: &Value) -> (Type, String, u32) {
+    pub fn field(&mut self, pointer: &Value) -> (Type, String, u32) {
         let size = self.program.choose(&[1, 2, 4, 4, 4, 4, 4, 8]).min(pointer.ty.access().size);
         (Type::Int(size * 8), self.element(pointer, size), size)
     }
@@ -79,12 +79,13 @@ impl Builder<'_> {
         let source = self.find_pointer(Access::READ).unwrap_or_else(|| target.clone());
         let size = source.ty.access().size.min(target.ty.access().size);
         let name = self.program.choose(&["memcpy", "memcpy", "memmove"]);
-        self.emit(format!("call void @llvm.{name}.p0.p0.i64({target}, {source}, i64 {size}, i1 false)"));
+        let is_volatile = self.program.chance(8);
+        self.emit(format!("call void @llvm.{name}.p0.p0.i64({target}, {source}, i64 {size}, i1 {is_volatile})"));
     }
 
     pub fn fill(&mut self, target: &Value, size: u32) {
-        let byte = self.pick_or_constant(Type::Int(8));
-        self.emit(format!("call void @llvm.memset.p0.i64({target}, {byte}, i64 {size}, i1 false)"));
+        let (byte, is_volatile) = (self.pick_or_constant(Type::Int(8)), self.program.chance(8));
+        self.emit(format!("call void @llvm.memset.p0.i64({target}, {byte}, i64 {size}, i1 {is_volatile})"));
     }
 
     pub fn memory_access(&mut self) {

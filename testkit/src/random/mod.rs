@@ -20,6 +20,8 @@ mod memory;
 mod objects;
 mod poison;
 mod program;
+mod related;
+mod routes;
 mod statements;
 mod types;
 mod unwinding;
@@ -31,6 +33,7 @@ declare i32 @printf(ptr, ...) nounwind
 declare void @exit(i32) noreturn nounwind
 declare noalias ptr @malloc(i64) nounwind willreturn allockind("alloc,uninitialized") allocsize(0) memory(inaccessiblemem: readwrite) "alloc-family"="malloc"
 declare noalias ptr @calloc(i64, i64) nounwind willreturn allockind("alloc,zeroed") allocsize(0,1) memory(inaccessiblemem: readwrite) "alloc-family"="malloc"
+declare noalias ptr @realloc(ptr, i64) nounwind willreturn
 declare void @free(ptr allocptr captures(none)) nounwind willreturn allockind("free") memory(argmem: readwrite, inaccessiblemem: readwrite) "alloc-family"="malloc"
 "#;
 

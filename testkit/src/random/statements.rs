@@ -31,6 +31,10 @@ const STATEMENTS: &[(u32, Statement)] = &[
     (3, |b| b.escape()),
     (2, |b| b.pointer_comparison()),
     (5, |b| b.temporary_object()),
+    (4, |b| b.travelling_pointer()),
+    (3, |b| b.reloaded_condition()),
+    (4, |b| b.related_guards()),
+    (3, |b| b.related_counters()),
     (10, |b| b.call_statement()),
 ];
 

@@ -7,6 +7,7 @@
 //! `setjmp`; unwinding from the middle of a callee; and another object from the same site.
 
 mod frames;
+mod refine;
 mod versions;
 mod walk;
 mod writes;
@@ -42,5 +43,7 @@ pub(super) fn split(ir: &mut Ir, options: &Options, last: &Split, has_values: bo
     let mut walker = walk::Walker::new(&frames, &writes, STEPS_PER_LOAD + SHARED_STEPS / loads.len().max(1));
     let roots: Vec<_> = loads.into_iter().map(|(load, part, bytes)| (part, walker.load(load, part, bytes))).collect();
     let (repeats, answers) = (walker.repeats(), walker.finish());
-    Versions { repeats: repeats.into_iter().collect(), ..Versions::new(ir, &roots, &answers) }
+    let mut versions = Versions::new(ir, &roots, &answers);
+    versions.repeat(ir, repeats);
+    versions
 }

@@ -1,12 +1,13 @@
 //! Turns the answers of the walks into values and flows.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use ascribe_ir::{Constant, Ir, Point, Val};
 use hashbrown::{HashMap, HashSet};
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 
+use super::refine::refined;
 use super::walk::{Answer, Source};
 
 /// What loads may find, by way of values of kind `Contents`.
@@ -19,9 +20,11 @@ pub(crate) struct Versions {
     pub described: BTreeSet<Val>,
     /// The loads that give the latest value of something earlier in their frame.
     pub repeats: HashMap<Val, Val>,
-    pub(super) loads: Vec<Val>,
+    loads: Vec<Val>,
+    /// The flows into loads that a repeated value has taken the place of.
+    replaced: Vec<(Val, Val, Point)>,
     /// `(version, instruction)`.
-    pub(super) writers: Vec<(Val, Val)>,
+    writers: Vec<(Val, Val)>,
 }
 
 impl Versions {
@@ -92,6 +95,22 @@ impl Versions {
         version
     }
 
+    /// Lets each load that repeats an earlier value take that under the conditions in between, where there are any.
+    pub(super) fn repeat(&mut self, ir: &mut Ir, repeats: Vec<(Val, Val)>) {
+        let mut sources = BTreeMap::new();
+        for (load, earlier) in repeats {
+            let copy = refined(ir, load, earlier);
+            sources.extend(copy.or(sources.contains_key(&earlier).then_some(earlier)).map(|source| (load, source)));
+            self.repeats.insert(load, copy.unwrap_or(earlier));
+        }
+        self.replaced = self.flows.extract_if(.., |flow| sources.contains_key(&flow.0)).collect();
+        for (load, source) in sources {
+            let version = ir.add_contents(load, ir[load].ty);
+            self.flows.extend([(version, source, Point::always()), (load, version, Point::always())]);
+            self.described.extend([version, load]);
+        }
+    }
+
     pub fn describes(&self, value: Val) -> bool {
         self.described.contains(&value)
     }
@@ -109,7 +128,11 @@ impl Versions {
     pub fn reaching_stores(&self) -> Vec<(Val, Val)> {
         let (mut inputs, mut writers) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
         let loads: HashSet<_> = self.loads().collect();
-        let between_versions = self.flows.iter().filter(|(_, from, _)| self.describes(*from) && !loads.contains(from));
+        let between_versions = self
+            .flows
+            .iter()
+            .chain(&self.replaced)
+            .filter(|(_, from, _)| self.describes(*from) && !loads.contains(from));
         between_versions.for_each(|&(to, from, _)| inputs.entry(to).or_default().push(from));
         self.writers.iter().for_each(|&(version, store)| writers.entry(version).or_default().push(store));
         let mut pairs = Vec::new();

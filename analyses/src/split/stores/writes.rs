@@ -157,7 +157,9 @@ fn of_library(frames: &Frames<'_>, call: Call, effects: &Effects) -> Event {
                 continue;
             }
             Effect::Frees(_) | Effect::Inspects(_) | Effect::Reads(_) => continue,
-            Effect::Returns(_) | Effect::ReturnsWithin(_) | Effect::ReturnsUnknown => continue,
+            Effect::Returns(_) | Effect::ReturnsWithin(_) | Effect::ReturnsSubobject(_) | Effect::ReturnsUnknown => {
+                continue;
+            }
         };
         let write = Write { instruction: ir[call].value, pointer: nth(ir, call, to), size, content };
         event.writes.extend((size != Some(0)).then_some(write));

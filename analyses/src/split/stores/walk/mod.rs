@@ -219,10 +219,11 @@ fn further(sources: &[Source]) -> impl Iterator<Item = u32> {
 }
 
 /// Whether an `undef` from this load is certain to be undefined behaviour before anything else can be observed: it is
-/// marked `noundef`, or what follows at once branches on it, accesses it or calls it.
+/// marked `noundef`, or what follows at once branches on it, accesses it, calls it or passes it as `noundef`.
 fn must_be_defined(ir: &Ir, load: Val) -> bool {
     const WINDOW: usize = 8;
-    let mut undefined = vec![load];
+    // The latter are only partly `undef`, which is too little for a comparison to be.
+    let (mut undefined, mut extended) = (vec![load], Vec::new());
     for next in (load.index() + 1..=ir[ir[load].block].terminator().index()).take(WINDOW).map(Val::from_index) {
         let is_undefined =
             |position: usize| ir.operands(next).get(position).is_some_and(|&x| undefined.contains(&ir.original(x)));
@@ -238,6 +239,17 @@ fn must_be_defined(ir: &Ir, load: Val) -> bool {
                     || other.is_some_and(|bound| is_undecided(predicate, bound));
                 undefined.extend(is_open.then_some(next));
             }
+            Kind::Call(call) => {
+                let is_flawed = |x: Val| undefined.contains(&ir.original(x)) || extended.contains(&ir.original(x));
+                let mut arguments = (0..).zip(ir.arguments(call));
+                if arguments
+                    .any(|(position, &x)| is_flawed(x) && ir.declared_argument(call, position).has(ValueFlags::NOUNDEF))
+                {
+                    return true;
+                }
+                break;
+            }
+            Kind::Compute(Operation { op: Op::ZExt | Op::SExt, .. }) if is_undefined(0) => extended.push(next),
             kind if kind.is_removable() => {}
             _ => break,
         }
