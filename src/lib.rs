@@ -30,6 +30,7 @@ mod pipeline;
 mod report;
 mod statistics;
 mod suggest;
+mod views;
 
 pub use analysis::Analysis;
 pub use ascribe_analyses as analyses;
@@ -44,6 +45,7 @@ pub use error::Error;
 pub use instrument::Coverage;
 pub use pipeline::Ascribe;
 pub use statistics::{AttributeStatistics, Statistics};
+pub use views::Described;
 
 /// What an attribute's rules usually name: the lowered relations, the built-in lattices, and the traits.
 pub mod prelude {

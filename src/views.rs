@@ -1,0 +1,77 @@
+//! What `show` and `compare` print, for hosts of the library.
+
+use ascribe_ir::{Module, Position};
+
+use crate::report::compare::{Comparison, Input, Measurement};
+use crate::report::{self, Explainer};
+use crate::{Analysis, Ascribe, Error};
+
+/// A position, with what `ascribe show` says about it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Described {
+    /// Its id.
+    pub position: Position,
+    /// As `explain` takes it. A call, its result and its arguments share one name.
+    pub name: String,
+    /// By attribute. In dead code, only that it is dead.
+    pub facts: Vec<(&'static str, String)>,
+}
+
+impl Analysis {
+    /// The positions of all definitions, in the module's order. This prints the module once.
+    pub fn describe_all(&self, module: &Module<'_>) -> Result<Vec<Described>, Error> {
+        let listing = module.listing(self.ir())?;
+        let lines = report::annotate(self, &listing, None);
+        let described = lines.iter().flat_map(|line| line.all_notes()).map(|(note, _)| Described {
+            position: note.position,
+            name: report::position_name(self.ir(), &listing, note.position),
+            facts: note.facts.clone(),
+        });
+        Ok(described.collect())
+    }
+
+    /// What `ascribe show` prints: the module with its facts.
+    pub fn to_text(&self, module: &Module<'_>) -> Result<String, Error> {
+        let listing = module.listing(self.ir())?;
+        Ok(report::text(&report::annotate(self, &listing, None), &listing))
+    }
+
+    /// What `ascribe show --format json` prints.
+    pub fn to_json(&self, module: &Module<'_>) -> Result<String, Error> {
+        let listing = module.listing(self.ir())?;
+        Ok(report::json(module.name(), self, &listing, &report::annotate(self, &listing, None)))
+    }
+
+    /// What `ascribe show --format html` prints. The analysis has to be made with
+    /// [`explanations`](Ascribe::explanations).
+    pub fn to_html(&self, module: &Module<'_>) -> Result<String, Error> {
+        let listing = module.listing(self.ir())?;
+        Ok(report::viewer(module.name(), &Explainer::new(self, &listing), &report::annotate(self, &listing, None)))
+    }
+}
+
+impl Ascribe {
+    /// The names of all strategies.
+    pub fn strategy_names(&self) -> impl Iterator<Item = &str> {
+        self.strategies.iter().map(|strategy| strategy.name())
+    }
+
+    /// Solves once under each strategy, or under the chosen one if none is named, and returns what
+    /// `ascribe compare --format json` prints. The solves share this process, so `peak_bytes` is `null`.
+    ///
+    /// ```
+    /// use ascribe::{Ascribe, Module};
+    ///
+    /// let mut module = Module::parse(b"define i8 @two() { ret i8 2 }", "two.ll")?;
+    /// assert!(Ascribe::new().compare(&mut module, &["worklist", "wto"])?.contains(r#""agree":true"#));
+    /// # Ok::<(), ascribe::Error>(())
+    /// ```
+    pub fn compare(&self, module: &mut Module<'_>, strategies: &[&str]) -> Result<String, Error> {
+        let mut each = strategies.iter().map(|name| self.clone().strategy(name)).collect::<Result<Vec<_>, _>>()?;
+        each.extend(strategies.is_empty().then(|| self.clone()));
+        let measure = |ascribe: &Self| Ok(vec![Measurement::of(&ascribe.analyze(module)?, None)]);
+        let runs = each.iter().map(measure).collect::<Result<_, Error>>()?;
+        Ok(serde_json::json!(Comparison::new(vec![Input::new(module.name().to_owned(), runs)], 1)).to_string())
+    }
+}
