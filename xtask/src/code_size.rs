@@ -81,7 +81,7 @@ fn compile(module: &Path) -> Result<Sizes> {
 }
 
 /// Sums the code sections in the output of `llvm-size -A`. Inline and cold functions have their own.
-fn text_bytes(sections: &str) -> u64 {
+pub fn text_bytes(sections: &str) -> u64 {
     let code = sections.lines().filter(|line| line.starts_with(".text"));
     code.filter_map(|line| line.split_whitespace().nth(1)?.parse::<u64>().ok()).sum()
 }

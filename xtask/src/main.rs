@@ -5,9 +5,11 @@ mod code_size;
 mod corpus;
 mod cost;
 mod download;
+mod end_effect;
 mod fuzz;
 mod growth;
 mod parallel;
+mod plugin;
 mod score;
 mod suites;
 mod tool;
@@ -32,6 +34,10 @@ enum Chore {
     Growth(growth::Options),
     /// Measure what phi folding does to the size of the corpus's machine code
     CodeSize(code_size::Options),
+    /// Measure the size and the executed instructions of finished programs, against -O2 alone
+    EndEffect(end_effect::Options),
+    /// Build the pass plugin, and print its path
+    Plugin(plugin::Options),
     /// Run random programs before and after `ascribe opt`, and shrink those that differ
     Fuzz(fuzz::Options),
     /// The test that `fuzz` hands to llvm-reduce
@@ -46,6 +52,8 @@ fn main() -> ExitCode {
         Chore::Score(options) => score::run(&options),
         Chore::Growth(options) => growth::run(&options),
         Chore::CodeSize(options) => code_size::run(&options),
+        Chore::EndEffect(options) => end_effect::run(&options),
+        Chore::Plugin(options) => plugin::run(&options),
         Chore::Fuzz(options) => fuzz::run(&options),
         Chore::StillFails(candidate) => candidate.still_fails(),
     };

@@ -45,7 +45,7 @@ impl Chore {
 pub struct Corpus {
     /// Where the corpus is, or is to be built [default: target/corpus/VERSION]
     #[arg(long)]
-    dir: Option<PathBuf>,
+    pub dir: Option<PathBuf>,
     /// The LLVM that compiles the corpus; 19 leaves out the Rust program [default: 22]
     #[arg(long, value_parser = PossibleValuesParser::new(["19", "22"]).try_map(|text| text.parse::<u32>()))]
     pub llvm: Option<u32>,
@@ -64,7 +64,7 @@ pub struct Module {
     /// The bitcode.
     pub path: PathBuf,
     /// The file that holds what it must print.
-    expected: PathBuf,
+    pub expected: PathBuf,
 }
 
 impl Corpus {

@@ -10,9 +10,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 
 use crate::ascribe::{self, Ascribe};
+use crate::end_effect::Program;
 use crate::parallel;
 use crate::tool::{self, Run};
-use recipes::{SUITES, Suite};
+use recipes::{Language, SUITES, Suite};
 
 /// What to do with the suites.
 #[derive(clap::Subcommand)]
@@ -83,6 +84,26 @@ impl Suites {
         }
         Ok(chosen)
     }
+}
+
+/// The named suites, or all, built in `dir` if they are missing.
+pub fn programs(dir: Option<PathBuf>, names: &[String]) -> Result<Vec<Program>> {
+    let suites = Suites { dir, names: names.to_vec() };
+    let folder = suites.folder()?;
+    let program = |suite: &Suite| {
+        Ok(Program {
+            name: suite.name.to_owned(),
+            module: module(suite, &folder),
+            libraries: if matches!(suite.language, Language::Rust { .. }) {
+                run::rust_libraries()?
+            } else {
+                Vec::new()
+            },
+            resources: suite.resources.map(|name| (folder.join(format!("{}.resources", suite.name)), name)),
+            prints: suite.summary.to_owned(),
+        })
+    };
+    suites.built()?.into_iter().map(program).collect()
 }
 
 fn module(suite: &Suite, folder: &Path) -> PathBuf {

@@ -32,7 +32,7 @@ pub fn tests(suite: &Suite, folder: &Path, module: &Path, level: &str) -> Result
 }
 
 /// The linker's arguments for the test harness, and for the shared standard library, which has an allocator.
-fn rust_libraries() -> Result<Vec<OsString>> {
+pub fn rust_libraries() -> Result<Vec<OsString>> {
     let folder = Command::new("rustc").arg("--print=target-libdir").stdout_text()?;
     let folder = Path::new(folder.trim_end());
     let library = |(name, extension): (&str, &str)| {

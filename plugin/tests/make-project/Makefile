@@ -1,0 +1,4 @@
+CFLAGS ?= -O2
+
+program: main.o shapes.o
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ -o $@
