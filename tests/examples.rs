@@ -5,13 +5,17 @@ mod common;
 use std::process::Command;
 
 fn example(name: &str, arguments: &str) -> String {
+    example_ending(0, name, arguments)
+}
+
+fn example_ending(status: i32, name: &str, arguments: &str) -> String {
     let output = Command::new(env!("CARGO"))
         .current_dir(env!("CARGO_MANIFEST_DIR"))
         .args(["run", "--quiet", "--example", name, "--"])
         .args(arguments.split(' '))
         .output()
         .unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    assert_eq!(output.status.code(), Some(status), "{}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8(output.stdout).unwrap()
 }
 
@@ -73,4 +77,49 @@ fn a_strategy_plugs_in() {
     let optimized = |name| example("strategy", &format!("opt -S --check --strategy {name} examples/demo.ll"));
     assert_eq!(optimized("shuttle"), optimized("worklist"));
     assert!(example("strategy", "compare examples/demo.ll").contains("shuttle"));
+}
+
+#[test]
+fn congruence_follows_a_struct_the_heap_an_overwritten_variable_and_a_shared_function() {
+    let rings = |flags| {
+        example("congruence", &format!("opt -S examples/congruence_deep.ll {flags}")).contains("call void @alarm")
+    };
+    assert_eq!(["--check", "--deep --skip congruence", "--deep --check"].map(rings), [true, true, false]);
+}
+
+#[test]
+fn taint_follows_buffers_and_the_heap() {
+    assert_eq!(example("taint", "examples/taint_buffers.ll"), "@run_tainted: `system` may receive input from @serve\n");
+}
+
+#[test]
+fn use_after_free_reports_the_one_stale_access_with_its_free() {
+    let report = example_ending(1, "use_after_free", "check --deep examples/use_after_free.ll");
+    let lines: Vec<_> = report.lines().collect();
+    assert!(
+        matches!(lines[..], [access, free] if access.contains("in @stale") && free.contains("freed here, in @finish")),
+        "{report}"
+    );
+}
+
+#[test]
+fn linear_constants_give_each_caller_its_own_result() {
+    let output = example("linear_constants", "show --only linear-constants examples/linear_constants.ll");
+    let sum = output.lines().find(|line| line.contains("%sum = add")).unwrap();
+    assert!(sum.contains(": 7") && sum.contains(": 11"), "{output}");
+}
+
+#[test]
+fn octagons_prove_a_sum_under_either_widening() {
+    let is_proved =
+        |flags| example("octagons", &format!("opt -S --check examples/octagons.ll {flags}")).contains("ret i32 100");
+    assert_eq!(["--deep --skip octagons", "--narrowing 0", "--classic-widening 1"].map(is_proved), [false, true, true]);
+}
+
+#[test]
+fn andersen_finds_a_callback_and_what_it_fetches() {
+    assert_eq!(
+        example("andersen", "examples/andersen.ll"),
+        "@second:%held -> @item+0\n@run:%callback -> @second+0\n@run:%fetched -> @item+0\n"
+    );
 }

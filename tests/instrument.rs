@@ -2,14 +2,19 @@
 
 mod common;
 
+use ascribe::analyses::effects::memory::memory;
 use ascribe::analyses::effects::norecurse::may_recurse;
 use ascribe::analyses::effects::noreturn::may_return;
 use ascribe::analyses::effects::nounwind::may_unwind;
 use ascribe::analyses::pointers::align::{Alignment, alignment};
+use ascribe::analyses::pointers::captures::captured;
+use ascribe::analyses::pointers::dereferenceable::{Extent, Lifetime, extent};
+use ascribe::analyses::pointers::noalias::shared;
 use ascribe::analyses::pointers::nonnull::{Nullness, nullness};
 use ascribe::analyses::support::same_as;
 use ascribe::analyses::values::nofpclass::classes;
 use ascribe::arith::FloatClasses;
+use ascribe::ir::{Captures, Memory, ReadWrite};
 use ascribe::prelude::*;
 use common::{all, command, parse, run};
 
@@ -390,4 +395,54 @@ fn the_command_counts_facts_and_the_program_counts_those_reached() {
     assert_eq!(String::from_utf8(reported.stderr).unwrap(), "ascribe: reached 2 of 3 checks\n");
     // Checks can be added twice.
     passes(&all(), &checked);
+}
+
+/// `@f` writes through both its pointers, which are one, keeps the first, and writes a variable.
+const CARELESS: &str = "@kept = global ptr null
+    define internal void @f(ptr %x, ptr %y) noinline {
+      store i32 1, ptr %y
+      store i32 2, ptr %x
+      ret void
+    }
+    define i32 @main() {
+      %slot = alloca i32
+      call void @f(ptr %slot, ptr OTHER)
+      ret i32 0
+    }";
+
+fn careless(other: &str, more: &str) -> String {
+    CARELESS.replace("OTHER", other).replace("ret void", &format!("{more}\nret void"))
+}
+
+#[test]
+fn a_wrong_memory_effect_is_caught() {
+    wrong!(OnlyArguments: known memory[f] = Memory::ARGUMENT <-- subject(f, _););
+    catches::<OnlyArguments>(&careless("%slot", "store i8 1, ptr @kept"), "memory at @f");
+    wrong!(OnlyReads: known memory[f] = Memory::all().only(ReadWrite::READ) <-- subject(f, _););
+    catches::<OnlyReads>(&careless("%slot", ""), "memory at @f");
+}
+
+#[test]
+fn a_wrong_capture_is_caught() {
+    wrong!(NotCaptured: known captured[x] = Captures::empty() <-- subject(_, x););
+    catches::<NotCaptured>(&careless("@kept", "store ptr %x, ptr @kept"), "captures at @f:%x");
+}
+
+#[test]
+fn a_wrong_noalias_is_caught() {
+    wrong!(Alone: known shared[x] = false <-- subject(_, x););
+    catches::<Alone>(&careless("%slot", ""), "noalias at @f:%x");
+}
+
+#[test]
+fn a_wrong_extent_is_caught() {
+    wrong!(Larger: known extent[x] = Extent::new(8, false, Lifetime::Heap) <-- subject(_, x););
+    catches::<Larger>(&careless("%slot", ""), "dereferenceable at @f:%x");
+
+    wrong!(Lasting: known extent[x] = Extent::new(4, false, Lifetime::Frame) <-- subject(_, x););
+    let freeing = careless("@kept", "call void @free(ptr %x)").replace("alloca i32", "call ptr @malloc(i64 4)");
+    catches::<Lasting>(
+        &format!("declare ptr @malloc(i64)\ndeclare void @free(ptr)\n{freeing}"),
+        "dereferenceable at @f:%x",
+    );
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use ascribe_framework::{Key, Lattice, LatticeRelation};
-use ascribe_ir::{Func, Ir, Kind, Position, Probe, Term, Type, Val};
+use ascribe_ir::{MemoryClaim, Position, Probe, Term, Type, Val, ValueFlags};
 
 use crate::Facts;
 use crate::observable::{Observation, observations};
@@ -31,7 +31,7 @@ impl<'a> Checks<'a> {
     #[doc(hidden)]
     pub fn new(facts: &'a Facts) -> Self {
         let ir = facts.ir();
-        let is_open = ir.functions().map(|function| ir[function].editable && !has_funclets(ir, function)).collect();
+        let is_open = ir.functions().map(|function| ir.takes_checks(function)).collect();
         Self { facts, values: observations(facts), is_open, list: Vec::new() }
     }
 
@@ -66,25 +66,31 @@ impl<'a> Checks<'a> {
         self.add(position, fact, probes.map(Probe::Never).collect());
     }
 
+    /// Checks what each function's pointer parameters have a claim for.
+    pub(crate) fn parameters(&mut self, claim: impl Fn(Val) -> Option<(String, MemoryClaim)>) {
+        let (facts, ir) = (self.facts, self.facts.ir());
+        let is_plain = |&parameter: &Val| {
+            ir[parameter].ty == Type::Pointer(0)
+                && !ir.declared(parameter).flags.intersects(ValueFlags::ABI_MEMORY | ValueFlags::SWIFT_ERROR)
+        };
+        for parameter in facts.functions().flat_map(|function| ir[function].parameters()).filter(is_plain) {
+            if let Some((fact, claim)) = claim(parameter) {
+                self.add(ir.position(parameter), fact, vec![Probe::Memory(claim)]);
+            }
+        }
+    }
+
     pub(crate) fn add(&mut self, position: Position, fact: impl Into<String>, mut probes: Vec<Probe>) {
         let ir = self.facts.ir();
         probes.retain(|probe| {
             let function = match *probe {
                 Probe::Holds { before, .. } | Probe::Never(before) => ir.function_of(before),
+                Probe::Memory(MemoryClaim::Unwritten(_)) => return true,
+                Probe::Memory(ref claim) => claim.function(ir),
                 Probe::NoUnwind(function) | Probe::NoReentry(function) => Some(function),
             };
             function.is_some_and(|function| self.is_open[function.index() as usize])
         });
         self.list.push(Check { position, fact: fact.into(), probes });
     }
-}
-
-/// A call in a funclet has to name it, or code generation drops the call and what follows.
-fn has_funclets(ir: &Ir, function: Func) -> bool {
-    let unwinds = ir.instructions(function).filter_map(|value| match ir[value].kind {
-        Kind::Call(call) => ir[call].unwind,
-        _ => None,
-    });
-    let mut pads = unwinds.map(|edge| ir[ir[edge].to].instructions());
-    pads.any(|mut pad| !pad.any(|value| matches!(ir[value].kind, Kind::LandingPad { .. })))
 }

@@ -4,7 +4,7 @@ use std::ops;
 
 use ascribe_arith::{Int, Op, Predicate};
 
-use crate::{Func, Val};
+use crate::{Func, Ir, Kind, ReadWrite, Symbol, Val};
 
 /// An integer that is computed at run time from the value being checked. As a condition, it holds unless it is zero.
 ///
@@ -145,4 +145,46 @@ pub enum Probe {
     NoUnwind(Func),
     /// A function is not entered while it is running.
     NoReentry(Func),
+    /// Objects and accesses keep to a claim.
+    Memory(MemoryClaim),
+}
+
+/// What is checked against a shadow of the live objects. A parameter is a pointer in the first address space.
+#[doc(hidden)]
+#[derive(Clone, Debug)]
+pub enum MemoryClaim {
+    /// A call touches its arguments' objects, and any others that are older than it, only in these ways.
+    Touches { function: Func, arguments: ReadWrite, others: ReadWrite },
+    /// Nothing writes a variable.
+    Unwritten(Symbol),
+    /// No copy of a parameter outlives the call, unless as the result.
+    NotKept { parameter: Val, may_return: bool },
+    /// What is written during a call is accessed either through this parameter or not.
+    Unshared(Val),
+    /// So many bytes of one object lie behind a parameter on entry and, if it lasts, throughout the call.
+    Spans { parameter: Val, bytes: u64, lasts: bool },
+}
+
+impl MemoryClaim {
+    /// The function whose calls it is about.
+    pub fn function(&self, ir: &Ir) -> Option<Func> {
+        match *self {
+            Self::Touches { function, .. } => Some(function),
+            Self::NotKept { parameter, .. } | Self::Unshared(parameter) | Self::Spans { parameter, .. } => {
+                ir.function_of(parameter)
+            }
+            Self::Unwritten(_) => None,
+        }
+    }
+}
+
+impl Ir {
+    /// Whether calls may be added to a function. One in a funclet has to name that, or code generation drops it.
+    #[doc(hidden)]
+    pub fn takes_checks(&self, function: Func) -> bool {
+        let is_landing_pad = |value: Val| matches!(self[value].kind, Kind::LandingPad { .. });
+        let ends = self[function].blocks().map(|block| self[self[block].terminator()].kind);
+        let mut unwinds = ends.filter_map(|kind| if let Kind::Call(call) = kind { self[call].unwind } else { None });
+        self[function].editable && unwinds.all(|edge| self[self[edge].to].instructions().any(is_landing_pad))
+    }
 }

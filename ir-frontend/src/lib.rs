@@ -41,7 +41,7 @@ mod stand_ins;
 mod threading;
 
 pub use bodies::Bodies;
-pub use check::{Probe, Term};
+pub use check::{MemoryClaim, Probe, Term};
 pub use crash::{exit_on_crash, is_ignored};
 pub use edit::{Attribute, Edit, Field, Fields, Incoming, Replacement, StackSlot};
 pub use error::Error;

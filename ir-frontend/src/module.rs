@@ -152,6 +152,13 @@ impl<'host> Module<'host> {
         if broken { Err(Error::Invalid { name: self.name.clone(), message }) } else { Ok(()) }
     }
 
+    /// A module of its own with the same contents, which is a whole program if this one is.
+    pub fn duplicate(&self) -> Result<Module<'static>, Error> {
+        let mut copy = Module::parse(&self.to_bitcode(), self.name())?;
+        (copy.is_whole_program, copy.analyzes_optnone) = (self.is_whole_program, self.analyzes_optnone);
+        Ok(copy)
+    }
+
     /// Lowers everything. Ids hold until the module next changes or is lowered again.
     pub fn lower(&mut self) -> Arc<Ir> {
         self.lowered = None;

@@ -109,7 +109,7 @@ impl Ascribe {
     /// # Ok::<(), ascribe::Error>(())
     /// ```
     pub fn judge(&self, module: &Module<'_>, claims: &Claims) -> Result<Report, Error> {
-        let mut copy = Module::parse(&module.to_bitcode(), module.name())?;
+        let mut copy = module.duplicate()?;
         copy.analyze_optnone();
         self.clone().judge_in_place(&mut copy, claims)
     }

@@ -1,6 +1,7 @@
 //! The project's chores, run as `cargo xtask`: tests and measurements that need more than Rust.
 
 mod ascribe;
+mod bounds;
 mod code_size;
 mod corpus;
 mod cost;
@@ -10,6 +11,7 @@ mod fuzz;
 mod growth;
 mod parallel;
 mod plugin;
+mod pointers;
 mod score;
 mod suites;
 mod tool;
@@ -30,6 +32,10 @@ enum Chore {
     Suites(suites::Chore),
     /// Compare with another optimiser: attributes gained, instructions left, time and memory
     Score(score::Options),
+    /// Measure the cost and the call graph of `--deep`, beside another pointer analysis
+    Pointers(pointers::Options),
+    /// Count the bounds checks of Rust programs that are left after -O2
+    Bounds(bounds::Options),
     /// Measure time and memory as the input grows tenfold
     Growth(growth::Options),
     /// Measure what phi folding does to the size of the corpus's machine code
@@ -50,6 +56,8 @@ fn main() -> ExitCode {
         Chore::Corpus(chore) => chore.run(),
         Chore::Suites(chore) => chore.run(),
         Chore::Score(options) => score::run(&options),
+        Chore::Pointers(options) => pointers::run(&options),
+        Chore::Bounds(options) => bounds::run(&options),
         Chore::Growth(options) => growth::run(&options),
         Chore::CodeSize(options) => code_size::run(&options),
         Chore::EndEffect(options) => end_effect::run(&options),

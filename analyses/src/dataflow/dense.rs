@@ -64,11 +64,11 @@ rules! {
     struct Supergraph;
     given ir: Ir;
 
-    relation body(Func);
+    pub(super) relation body(Func);
     /// `(call, callee, at)`: the callee's body is the one that runs.
-    bag followed(Call, Func, Point);
+    pub(super) bag followed(Call, Func, Point);
     /// `(instruction)`: a call whose every callee is followed.
-    relation wholly_followed(Val);
+    pub(super) relation wholly_followed(Val);
     relation has_unseen_callee(Call);
 
     body(f) <-- function(f), if ir[f].has_body();

@@ -2,6 +2,15 @@
 
 mod control;
 mod dense;
+mod distributive;
+mod holder;
+mod lines;
+mod program;
+mod tabulation;
 
 pub use control::{loop_head, next_instruction, widening_point};
 pub use dense::{Backward, BackwardAcrossCalls, Dense, Forward, ForwardAcrossCalls};
+pub use distributive::{EdgeFunction, Ide, Ifds, Step, Tabulated, TabulatedValues};
+pub use holder::Holder;
+pub use lines::Line;
+pub use program::Program;

@@ -2,14 +2,18 @@
 
 use ascribe_framework::{Lattice, rules};
 use ascribe_ir::facts::*;
-use ascribe_ir::{Access, Attribute, Call, Constant, Ir, Memory, Ordering, ReadWrite, Site, Type, Val, ValueFlags};
+use ascribe_ir::{
+    Access, Attribute, Call, Constant, Ir, Memory, MemoryClaim, Ordering, Position, Probe, ReadWrite, Site, Type, Val,
+    ValueFlags,
+};
 
 use crate::liveness::live;
 use crate::pointers::readonly::{access, by_callee};
+use crate::pointers::takes_only_plain_pointers;
 use crate::support::{derived, resolved, root, target, unwritten};
 use crate::undefined_behavior::may_behave;
 use crate::values::potential::values;
-use crate::{AbstractAttribute, Edits, Facts};
+use crate::{AbstractAttribute, Checks, Edits, Facts, Options};
 
 /// What a pointer that is no argument may reach.
 const GLOBAL: Memory = Memory::OTHER.union(Memory::ERRNO);
@@ -20,6 +24,7 @@ rules! {
     /// Deduces `memory`.
     pub struct MemoryEffects;
     given ir: Ir;
+    given options: Options;
 
     /// The accesses that the caller can observe.
     pub lattice memory(Site): Memory;
@@ -30,8 +35,8 @@ rules! {
     known location[v] = of_constant(ir, stated) <-- constant(v), if ir[v].ty.is_pointer(), if let Some(stated) = ir.constant(v);
     /// A variable that is never written becomes a constant.
     known location[ir[symbol].address] = Memory::empty() <-- unwritten(symbol);
-    /// It is an argument. If it may be replaced by a variable's address, it is that variable too.
-    known location[p] = if set.names_a_variable(ir) { REACHABLE } else { Memory::ARGUMENT } <--
+    /// It is an argument. If it, or what is made from it, may be replaced by a variable's address, it is that variable too.
+    known location[p] = if set.names_a_variable(ir) || options.earlier.is_variable_somewhere(p) { REACHABLE } else { Memory::ARGUMENT } <--
         parameter(_, _, p), if ir[p].ty.is_pointer(), set = values[p];
     /// It is made from another pointer.
     location[to] := *place <-- derived(to, from, at), live[at], place = location[from];
@@ -100,5 +105,23 @@ impl AbstractAttribute for MemoryEffects {
         facts.sites().for_each(|site| edits.add(site.into(), Attribute::Memory(memory[site])));
         let unwritten = facts.rows::<unwritten>().iter().filter(|(symbol,)| !ir[*symbol].constant);
         unwritten.for_each(|&(symbol,)| edits.push(ascribe_ir::Edit::MarkConstant(symbol)));
+    }
+
+    fn checks(facts: &Facts, checks: &mut Checks<'_>) {
+        let (ir, memory) = (facts.ir(), facts.cells::<memory>());
+        for function in facts.functions().filter(|&function| takes_only_plain_pointers(ir, function)) {
+            let [arguments, others] = [Memory::ARGUMENT, Memory::OTHER].map(|kind| (memory[function] & kind).ways());
+            if others != ReadWrite::all() {
+                let claim = MemoryClaim::Touches { function, arguments, others };
+                checks.add(Position::Function(function), format!("{:?}", memory[function]), vec![Probe::Memory(claim)]);
+            }
+        }
+        for &(symbol,) in facts.rows::<unwritten>().iter().filter(|(symbol,)| !ir[*symbol].constant) {
+            checks.add(
+                Position::Floating(ir[symbol].address),
+                "never written",
+                vec![Probe::Memory(MemoryClaim::Unwritten(symbol))],
+            );
+        }
     }
 }

@@ -2,13 +2,13 @@
 
 use ascribe_framework::rules;
 use ascribe_ir::facts::*;
-use ascribe_ir::{Attribute, Call, Captures, FunctionFlags, Ir, ReadWrite, Type, Val, ValueFlags};
+use ascribe_ir::{Attribute, Call, Captures, FunctionFlags, Ir, MemoryClaim, ReadWrite, Type, Val, ValueFlags};
 
 use super::followed;
 use crate::liveness::live;
 use crate::support::{Use, derived, passes, pointer_use};
 use crate::values::potential::values;
-use crate::{AbstractAttribute, Edits, Facts};
+use crate::{AbstractAttribute, Checks, Edits, Facts};
 
 rules! {
     /// Deduces `captures`.
@@ -67,5 +67,16 @@ impl AbstractAttribute for NoCapture {
 
     fn manifest(_: &Facts, edits: &mut Edits<'_>) {
         edits.annotate_parameters::<captured>(|&found| Some(Attribute::Captures(found)));
+    }
+
+    fn checks(facts: &Facts, checks: &mut Checks<'_>) {
+        let (ir, captured) = (facts.ir(), facts.cells::<captured>());
+        checks.parameters(|parameter| {
+            let (kept, function) = (captured[parameter], ir.function_of(parameter)?);
+            let claim = MemoryClaim::NotKept { parameter, may_return: !(kept & Captures::RETURNED).is_empty() };
+            let is_watched = super::takes_only_plain_pointers(ir, function);
+            (is_watched && (kept - Captures::RETURNED - Captures::ADDRESS_IS_NULL).is_empty())
+                .then(|| (format!("{kept:?}"), claim))
+        });
     }
 }

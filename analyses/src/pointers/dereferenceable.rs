@@ -13,7 +13,8 @@ use ascribe_framework::lattice::update;
 use ascribe_framework::{Lattice, Widen, rules};
 use ascribe_ir::facts::*;
 use ascribe_ir::{
-    Attribute, Captures, Constant, Func, Ir, Kind, Ordering, Place, Point, Position, Site, Type, Val, ValueFlags,
+    Attribute, Captures, Constant, Func, Ir, Kind, MemoryClaim, Ordering, Place, Point, Position, Site, Type, Val,
+    ValueFlags,
 };
 
 use super::captures::captured;
@@ -23,7 +24,7 @@ use crate::effects::nosync::may_sync;
 use crate::liveness::live;
 use crate::support::{demanded, described, flow, initial, is_cycle_head};
 use crate::values::noundef::{Undefined, undefined};
-use crate::{AbstractAttribute, Edits, Facts};
+use crate::{AbstractAttribute, Checks, Edits, Facts};
 
 /// How long an object is certain to live.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -243,6 +244,16 @@ impl AbstractAttribute for Dereferenceable {
                 edits.add(position, attribute);
             }
         }
+    }
+
+    fn checks(facts: &Facts, checks: &mut Checks<'_>) {
+        let (ir, extent) = (facts.ir(), facts.cells::<extent>());
+        checks.parameters(|parameter| {
+            let (found, lasts) = (extent[parameter], !lasting(facts, ir.position(parameter), parameter).is_top());
+            found
+                .attribute()
+                .map(|_| (format!("{found:?}"), MemoryClaim::Spans { parameter, bytes: found.bytes, lasts }))
+        });
     }
 
     fn describe(facts: &Facts, position: Position) -> Option<String> {

@@ -25,3 +25,10 @@ rules! {
     followed(v) <-- alloca(v);
     followed(v) <-- derived(v, _, _);
 }
+
+/// Whether every pointer that a call hands to the function is a parameter, in the first address space.
+pub(crate) fn takes_only_plain_pointers(ir: &Ir, function: ascribe_ir::Func) -> bool {
+    let is_plain =
+        |parameter: Val| ir[parameter].ty == ascribe_ir::Type::Pointer(0) || !ir.holds_pointers(ir[parameter].ty);
+    !ir[function].variadic && ir[function].parameters().all(is_plain)
+}

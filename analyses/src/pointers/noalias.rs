@@ -2,13 +2,13 @@
 
 use ascribe_framework::{CellName, rules};
 use ascribe_ir::facts::*;
-use ascribe_ir::{Attribute, Call, Captures, Constant, Ir, Kind, Position, ReadWrite, Val, ValueFlags};
+use ascribe_ir::{Attribute, Call, Captures, Constant, Ir, Kind, MemoryClaim, Position, ReadWrite, Val, ValueFlags};
 
 use super::captures::{captured, copied};
 use super::readonly::access;
 use crate::liveness::live;
 use crate::support::{argument_flow, closed, derived, root, target};
-use crate::{AbstractAttribute, Edits, Facts};
+use crate::{AbstractAttribute, Checks, Edits, Facts};
 
 /// A call with more arguments than this is not searched for pairs that overlap.
 const MAX_ARGUMENTS: usize = 32;
@@ -94,6 +94,13 @@ impl AbstractAttribute for NoAlias {
         for function in facts.functions().filter(|&function| !stale[ir[function].returned]) {
             edits.add(Position::Returned(function), Attribute::Value(ValueFlags::NOALIAS));
         }
+    }
+
+    fn checks(facts: &Facts, checks: &mut Checks<'_>) {
+        let shared = facts.cells::<shared>();
+        checks.parameters(|parameter| {
+            (!shared[parameter]).then(|| (Self::NAME.to_owned(), MemoryClaim::Unshared(parameter)))
+        });
     }
 
     fn describe(facts: &Facts, position: Position) -> Option<String> {

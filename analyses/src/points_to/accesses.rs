@@ -99,9 +99,5 @@ fn read_by(effect: Effect) -> Option<u32> {
 }
 
 fn written_by(effect: Effect) -> Option<u32> {
-    match effect {
-        Effect::Writes(to) | Effect::Frees(to) | Effect::Copies { to, .. } => Some(to),
-        Effect::Fills { to, .. } | Effect::StoresWithin { to, .. } => Some(to),
-        _ => None,
-    }
+    if let Effect::Frees(block) = effect { Some(block) } else { effect.destination() }
 }

@@ -178,6 +178,14 @@ impl Library {
 }
 
 impl Effect {
+    /// The position of the argument through which it writes.
+    pub fn destination(self) -> Option<u32> {
+        match self {
+            Writes(to) | Copies { to, .. } | Fills { to, .. } | StoresWithin { to, .. } => Some(to),
+            _ => None,
+        }
+    }
+
     fn gives_result(self) -> bool {
         matches!(
             self,

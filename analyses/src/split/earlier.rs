@@ -13,6 +13,7 @@ use super::stores::Versions;
 use crate::Options;
 use crate::points_to::{Location, Locations, callees, calls_outside, escaped, points_to, reached};
 use crate::relations::decided;
+use crate::values::potential::values;
 
 rules! {
     /// Bounds a lattice of values by its join over the calling contexts, under `--deep`.
@@ -52,6 +53,8 @@ pub(crate) struct Earlier {
     escaped: Option<Locations>,
     /// For the unsplit run.
     pub split: Option<Split>,
+    single_blocks: BTreeSet<Val>,
+    variable_parameters: BTreeSet<Val>,
     decided: OnceLock<BTreeSet<Val>>,
 }
 
@@ -78,7 +81,12 @@ impl Earlier {
             dead[ir.origin_of_point(point).index() as usize] = false;
         }
         let escaped = Some(by_origin(ir, &split.solution.cells::<escaped>()[()]));
-        Self { dead, escaped, split: Some(split), ..Self::default() }
+        let single_blocks = split.versions.single_blocks.iter().map(|&block| ir.origin(block)).collect();
+        let (known, parameters) =
+            (split.solution.cells::<values>(), ir.functions().flat_map(|function| ir[function].parameters()));
+        let variable_parameters =
+            parameters.filter(|&value| known[value].names_a_variable(ir)).map(|value| ir.origin(value)).collect();
+        Self { dead, escaped, single_blocks, variable_parameters, split: Some(split), ..Self::default() }
     }
 
     /// Whether this solve has to find the points-to sets itself.
@@ -88,6 +96,15 @@ impl Earlier {
 
     pub fn may_reach(&self, point: Point) -> bool {
         self.dead.get(point.index() as usize) != Some(&true)
+    }
+
+    /// Whether a parameter is known to be the address of a variable in some calling context.
+    pub fn is_variable_somewhere(&self, parameter: Val) -> bool {
+        self.variable_parameters.contains(&parameter)
+    }
+
+    pub fn is_one_block(&self, object: Val) -> bool {
+        self.versions.single_blocks.contains(&object) || self.single_blocks.contains(&object)
     }
 
     pub fn dead_points(&self) -> impl Iterator<Item = Point> {

@@ -39,6 +39,9 @@ pub struct Options {
     /// Batches to test at once
     #[arg(long, default_value_t = parallel::default_jobs())]
     jobs: NonZeroUsize,
+    /// Programs in one module; few let `--deep` unfold each in full [default: 100, or 25 of Csmith's]
+    #[arg(long, value_parser = clap::value_parser!(u64).range(1..))]
+    batch: Option<u64>,
     /// Start no further batch after this long
     #[arg(long)]
     minutes: Option<f64>,
@@ -103,7 +106,8 @@ pub fn run(options: &Options) -> Result<()> {
 
     let in_time = || options.minutes.is_none_or(|minutes| start.elapsed().as_secs_f64() < minutes * 60.0);
     let go_on = || in_time() && !campaign.has_enough_failures() && !broken.load(Relaxed);
-    let batches = batches(options.seeds.clone(), options.generator.batch_size()).take_while(|_| go_on());
+    let batches =
+        batches(options.seeds.clone(), options.batch.unwrap_or(options.generator.batch_size())).take_while(|_| go_on());
     let results = parallel::map(options.jobs, batches, |(batch, seeds)| {
         let trial = Trial {
             ascribe: ascribe.with(&options.flags_for(batch)),

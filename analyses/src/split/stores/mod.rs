@@ -12,7 +12,7 @@ mod versions;
 mod walk;
 mod writes;
 
-use ascribe_ir::{Change, Ir, Kind};
+use ascribe_ir::{Change, Ir, Kind, Val};
 pub(crate) use versions::Versions;
 
 use super::Split;
@@ -43,7 +43,11 @@ pub(super) fn split(ir: &mut Ir, options: &Options, last: &Split, has_values: bo
     let mut walker = walk::Walker::new(&frames, &writes, STEPS_PER_LOAD + SHARED_STEPS / loads.len().max(1));
     let roots: Vec<_> = loads.into_iter().map(|(load, part, bytes)| (part, walker.load(load, part, bytes))).collect();
     let (repeats, answers) = (walker.repeats(), walker.finish());
+    let allocates = |&site: &Val| writes.of(ir[site].block, site).is_some_and(|event| event.allocation.is_some());
+    let single_blocks =
+        ir.calls().map(|call| ir[call].value).filter(allocates).filter(|&site| frames.is_single(site)).collect();
     let mut versions = Versions::new(ir, &roots, &answers);
+    versions.single_blocks = single_blocks;
     versions.repeat(ir, repeats);
     versions
 }

@@ -20,6 +20,8 @@ pub(crate) struct Versions {
     pub described: BTreeSet<Val>,
     /// The loads that give the latest value of something earlier in their frame.
     pub repeats: HashMap<Val, Val>,
+    /// The objects from the heap that are one live location.
+    pub single_blocks: BTreeSet<Val>,
     loads: Vec<Val>,
     /// The flows into loads that a repeated value has taken the place of.
     replaced: Vec<(Val, Val, Point)>,

@@ -1,6 +1,7 @@
 //! Adds run-time checks to a module.
 
 mod runtime;
+mod shadow;
 mod terms;
 mod unwinding;
 
@@ -40,16 +41,28 @@ pub(crate) fn instrument(
         probes.extend(watching.iter().map(|probe| (record, probe)));
     }
     drop_stale_attributes(module);
-    let runtime = Runtime::link(module, &records)?;
+    let of_memory =
+        |&(fact, probe): &(u64, _)| if let &Probe::Memory(ref claim) = probe { Some((fact, claim)) } else { None };
+    let claims: Vec<_> = probes.iter().filter_map(of_memory).collect();
+    let runtime = Runtime::link(module, &records, !claims.is_empty())?;
     let mut instrumenter = Instrumenter { editor: Editor::new(module, ir, handles), module, runtime };
     // What is never reached goes first, since the facts about values there rest on it. Calls are replaced last.
     probes.sort_by_key(|(_, probe)| match probe {
         Probe::Never(_) => 0,
-        Probe::Holds { .. } => 1,
+        Probe::Holds { .. } | Probe::Memory(_) => 1,
         Probe::NoReentry(_) => 2,
         Probe::NoUnwind(_) => 3,
     });
-    probes.into_iter().for_each(|(fact, probe)| instrumenter.add(fact, probe));
+    let (early, late) = probes
+        .split_at(probes.partition_point(|(_, probe)| !matches!(probe, Probe::NoReentry(_) | Probe::NoUnwind(_))));
+    early.iter().for_each(|&(fact, probe)| instrumenter.add(fact, probe));
+    if !claims.is_empty() {
+        instrumenter.watch_memory(&claims);
+    }
+    late.iter().for_each(|&(fact, probe)| instrumenter.add(fact, probe));
+    if !claims.is_empty() {
+        instrumenter.erase_lifetime_markers();
+    }
     Ok(())
 }
 
@@ -65,6 +78,7 @@ fn fits(ir: &Ir, handles: &Handles, probe: &Probe) -> bool {
             exists(before) && is_there(value) && condition.names_only(&is_there)
         }
         Probe::Never(instruction) => exists(instruction),
+        Probe::Memory(_) => true,
         Probe::NoUnwind(function) | Probe::NoReentry(function) => ir[function].has_body(),
     }
 }
@@ -97,6 +111,8 @@ impl Instrumenter<'_> {
                 editor.build_before(editor.handle(instruction));
                 self.report_reached(fact);
             }
+            // These are added all at once.
+            Probe::Memory(_) => {}
             Probe::NoReentry(function) => self.watch_entries(function, fact),
             Probe::NoUnwind(function) => self.watch_unwinding(function, fact),
         }
@@ -132,8 +148,8 @@ impl Instrumenter<'_> {
         self.call(self.runtime.check, &[holds, self.editor.int(Int::new(32, fact)), high, low, float]);
     }
 
-    fn call(&self, function: Value, arguments: &[Value]) {
+    fn call(&self, function: Value, arguments: &[Value]) -> Value {
         let (ty, count) = (llvm::value_type(function), arguments.len() as u32);
-        llvm::build_call(self.editor.builder, ty, function, arguments.as_ptr(), count, std::ptr::null(), 0, UNNAMED);
+        llvm::build_call(self.editor.builder, ty, function, arguments.as_ptr(), count, std::ptr::null(), 0, UNNAMED)
     }
 }

@@ -10,6 +10,7 @@ use crate::llvm::{self, Value};
 use crate::{Error, Type};
 
 const SOURCE: &str = concat!(include_str!("runtime.ll"), "\0");
+const SHADOW: &str = concat!(include_str!("shadow.ll"), "\0");
 const RECORDS: &CStr = c"ascribe.records";
 const COUNT: &CStr = c"ascribe.count";
 
@@ -48,15 +49,12 @@ pub(super) struct Runtime {
 
 impl Runtime {
     /// Links it into a module. All of it ends up internal, so that instrumented modules can be linked together.
-    pub fn link(module: llvm::Module, records: &Records) -> Result<Self, Error> {
+    pub fn link(module: llvm::Module, records: &Records, has_shadow: bool) -> Result<Self, Error> {
         let context = llvm::module_context(module);
-        let buffer = llvm::borrow_buffer(SOURCE.as_ptr().cast(), SOURCE.len() - 1, llvm::UNNAMED, 1);
-        let (mut runtime, mut message) = (None, null_mut());
-        llvm::parse_ir(context, buffer, &raw mut runtime, &raw mut message);
-        llvm::dispose_buffer(buffer);
-        let runtime = runtime.ok_or_else(|| Error::Llvm(llvm::take_message(message)))?;
-        llvm::set_data_layout(runtime, llvm::data_layout_text(module));
-        llvm::set_triple(runtime, llvm::module_triple(module));
+        let runtime = parse(module, SOURCE)?;
+        if has_shadow {
+            llvm::link_modules(runtime, parse(module, SHADOW)?);
+        }
 
         let bytes = llvm::const_string(context, records.bytes.as_ptr().cast(), records.bytes.len(), 1);
         let count = llvm::const_int(llvm::int_type(context, 32), 1, &raw const records.count);
@@ -79,4 +77,16 @@ impl Runtime {
         });
         Ok(Self { check, enter, leave })
     }
+}
+
+/// A module for the same target as another.
+fn parse(like: llvm::Module, source: &'static str) -> Result<llvm::Module, Error> {
+    let buffer = llvm::borrow_buffer(source.as_ptr().cast(), source.len() - 1, llvm::UNNAMED, 1);
+    let (mut parsed, mut message) = (None, null_mut());
+    llvm::parse_ir(llvm::module_context(like), buffer, &raw mut parsed, &raw mut message);
+    llvm::dispose_buffer(buffer);
+    let parsed = parsed.ok_or_else(|| Error::Llvm(llvm::take_message(message)))?;
+    llvm::set_data_layout(parsed, llvm::data_layout_text(like));
+    llvm::set_triple(parsed, llvm::module_triple(like));
+    Ok(parsed)
 }

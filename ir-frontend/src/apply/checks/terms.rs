@@ -89,12 +89,12 @@ impl Editor<'_> {
         llvm::build_icmp(self.builder, llvm::codes::of_predicate(predicate), left, right, UNNAMED)
     }
 
-    fn binary(&self, code: u32, left: Value, right: Value) -> Value {
+    pub(super) fn binary(&self, code: u32, left: Value, right: Value) -> Value {
         llvm::build_binary(self.builder, code, left, right, UNNAMED)
     }
 
     /// To the same width, LLVM builds nothing.
-    fn resize(&self, value: Value, to: u32, signed: bool) -> Value {
+    pub(super) fn resize(&self, value: Value, to: u32, signed: bool) -> Value {
         let extension = if signed { opcode::SEXT } else { opcode::ZEXT };
         self.cast(if to < width(value) { opcode::TRUNC } else { extension }, value, to)
     }
