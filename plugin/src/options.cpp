@@ -9,8 +9,8 @@ namespace ascribe {
 namespace {
 
 // The build system already keeps every core busy. docs/plugin.md has the reasons for the rest.
-constexpr StringLiteral Defaults = "threads=1;at=after-inlining+link;unwritten=dereferenceable+range";
-constexpr StringLiteral Places[] = {"before-inlining", "after-inlining", "end", "link"};
+constexpr StringLiteral Defaults = "threads=1;at=end+link-end;unwritten=dereferenceable+range";
+constexpr StringLiteral Places[] = {"before-inlining", "after-inlining", "end", "link-start", "link-end"};
 
 /// A pipeline gives commas a meaning of its own, so lists may have plus signs in their place.
 std::string withCommas(StringRef list) {
@@ -29,6 +29,12 @@ Error set(Options &options, StringRef name, StringRef value) {
   if (name == "limit") {
     if (value.getAsInteger(10, options.limit))
       return createStringError("`limit` takes a number, not `" + value + "`");
+    return Error::success();
+  }
+  if (name == "control-flow") {
+    options.rewritesControlFlow = value == "true";
+    if (value != "true" && value != "false")
+      return createStringError("`control-flow` takes `true` or `false`, not `" + value + "`");
     return Error::success();
   }
   if (name == "at") {
@@ -61,6 +67,9 @@ Expected<Options> Options::parse(StringRef parameters) {
         return error;
     }
   }
+  if (!options.rewritesControlFlow)
+    if (Error error = set(options, "skip", "jump-threading+phi-folding"))
+      return error;
   return options;
 }
 

@@ -15,6 +15,8 @@ struct Options {
   llvm::StringSet<> places;
   /// The attributes whose facts are used, but not written into the IR.
   llvm::StringSet<> unwritten;
+  /// Whether jump threading and phi folding may run.
+  bool rewritesControlFlow = false;
   /// The most changes to one module in one run of the pass.
   uint64_t limit = std::numeric_limits<uint64_t>::max();
 

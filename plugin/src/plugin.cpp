@@ -14,7 +14,7 @@ void addAt(StringRef place, ModulePassManager &passes, OptimizationLevel level) 
     return;
   Expected<Options> options = Options::parse("");
   // Every optimising pipeline has one of these two places, so bad options are reported once.
-  bool runs = options ? options->places.contains(place) : place == "after-inlining" || place == "link";
+  bool runs = options ? options->places.contains(place) : place == "end" || place == "link-end";
   if (runs)
     passes.addPass(ascribe::Pass(std::move(options)));
   else
@@ -37,7 +37,8 @@ void install(PassBuilder &builder) {
   builder.registerPipelineEarlySimplificationEPCallback(at("before-inlining"));
   builder.registerOptimizerEarlyEPCallback(at("after-inlining"));
   builder.registerOptimizerLastEPCallback(at("end"));
-  builder.registerFullLinkTimeOptimizationEarlyEPCallback(at("link"));
+  builder.registerFullLinkTimeOptimizationEarlyEPCallback(at("link-start"));
+  builder.registerFullLinkTimeOptimizationLastEPCallback(at("link-end"));
 }
 
 } // namespace

@@ -26,6 +26,9 @@ pub struct Options {
     /// The plugin's options; repeat it for a table each
     #[arg(long, value_name = "OPTIONS", requires = "plugin", default_value = "", hide_default_value = true)]
     with: Vec<String>,
+    /// Run the pipeline of full link-time optimisation after -O2, with the plugin only there
+    #[arg(long)]
+    lto: bool,
     /// Measure the test suites instead of the corpus
     #[arg(long)]
     suites: bool,
@@ -80,7 +83,7 @@ pub fn run(options: &Options) -> Result<()> {
         corpus_programs(options)?
     };
     let measure_all = |route| -> Result<Vec<Figures>> {
-        let one = |program: &Program| measure(program, route).with_context(|| program.name.clone());
+        let one = |program: &Program| measure(program, route, options.lto).with_context(|| program.name.clone());
         parallel::map(options.jobs, programs.iter(), one).into_iter().collect()
     };
     let baseline = measure_all(None)?;
@@ -132,34 +135,39 @@ fn geometric_mean(ratios: &[f64]) -> f64 {
     (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp()
 }
 
-fn measure(program: &Program, route: Option<&Route>) -> Result<Figures> {
+fn measure(program: &Program, route: Option<&Route>, lto: bool) -> Result<Figures> {
     let scratch = tempfile::tempdir()?;
     let (object, started) = (scratch.path().join("program.o"), Instant::now());
-    compile(&program.module, route, &object)?;
+    compile(&program.module, route, lto, &object)?;
     let seconds = started.elapsed().as_secs_f64();
     let bytes = text_bytes(&tool::llvm("llvm-size")?.arg("-A").arg(&object).stdout_text()?);
     Ok(Figures { bytes, executed: execute(program, &object, scratch.path())?, seconds })
 }
 
-fn compile(module: &Path, route: Option<&Route>, object: &Path) -> Result<()> {
-    let (first, optimised) = (object.with_extension("first.bc"), object.with_extension("bc"));
-    let mut opt = tool::llvm("opt")?;
-    match route {
-        None => opt.arg(module),
-        Some(Route::Before(ascribe)) => {
-            ascribe.command("opt", module, &first).succeed()?;
-            opt.arg(&first)
-        }
-        Some(Route::Plugin { path, options }) => {
-            opt.arg("-load-pass-plugin").arg(path).env("ASCRIBE_OPTIONS", options).arg(module)
-        }
+fn compile(module: &Path, route: Option<&Route>, lto: bool, object: &Path) -> Result<()> {
+    let bitcode = object.with_extension("bc");
+    fs::copy(module, &bitcode)?;
+    let opt = |pipeline: &str| {
+        let mut opt = tool::llvm("opt")?;
+        opt.arg(format!("-passes={pipeline}<O2>")).arg(&bitcode).arg("-o").arg(&bitcode);
+        anyhow::Ok(opt)
     };
-    let said = opt.args(["-O2", "-o"]).arg(&optimised).succeed()?.stderr;
+    if let Some(Route::Before(ascribe)) = route {
+        ascribe.command("opt", module, &bitcode).succeed()?;
+    }
+    if lto {
+        opt("lto-pre-link")?.succeed()?;
+    }
+    let mut last = opt(if lto { "lto" } else { "default" })?;
+    if let Some(Route::Plugin { path, options }) = route {
+        last.arg("-load-pass-plugin").arg(path).env("ASCRIBE_OPTIONS", options);
+    }
+    let said = last.succeed()?.stderr;
     // A plugin that gives up only warns, and would pass for one without effect.
     let said = String::from_utf8_lossy(&said);
     ensure!(!said.contains("ascribe: "), "{said}");
     let mut llc = tool::llvm("llc")?;
-    llc.args(["-O2", "-relocation-model=pic", "-filetype=obj"]).arg(optimised).arg("-o").arg(object).succeed().map(drop)
+    llc.args(["-O2", "-relocation-model=pic", "-filetype=obj"]).arg(&bitcode).arg("-o").arg(object).succeed().map(drop)
 }
 
 /// Links and runs a program in `folder`, and counts the instructions that it executes.
