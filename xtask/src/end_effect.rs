@@ -4,7 +4,6 @@ use std::fs;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 
@@ -64,7 +63,7 @@ enum Route {
 struct Figures {
     bytes: u64,
     executed: u64,
-    /// Of Ascribe, `opt` and `llc`.
+    /// Processor time of Ascribe, `opt` and `llc`.
     seconds: f64,
 }
 
@@ -137,23 +136,26 @@ fn geometric_mean(ratios: &[f64]) -> f64 {
 
 fn measure(program: &Program, route: Option<&Route>, lto: bool) -> Result<Figures> {
     let scratch = tempfile::tempdir()?;
-    let (object, started) = (scratch.path().join("program.o"), Instant::now());
-    compile(&program.module, route, lto, &object)?;
-    let seconds = started.elapsed().as_secs_f64();
+    let object = scratch.path().join("program.o");
+    let seconds = compile(&program.module, route, lto, &object)?;
     let bytes = text_bytes(&tool::llvm("llvm-size")?.arg("-A").arg(&object).stdout_text()?);
     Ok(Figures { bytes, executed: execute(program, &object, scratch.path())?, seconds })
 }
 
-fn compile(module: &Path, route: Option<&Route>, lto: bool, object: &Path) -> Result<()> {
-    let bitcode = object.with_extension("bc");
-    fs::copy(module, &bitcode)?;
-    let opt = |pipeline: &str| {
-        let mut opt = tool::llvm("opt")?;
-        opt.arg(format!("-passes={pipeline}<O2>")).arg(&bitcode).arg("-o").arg(&bitcode);
-        anyhow::Ok(opt)
+/// Returns the processor time, which depends less on the machine's load than the clock's does.
+fn compile(module: &Path, route: Option<&Route>, lto: bool, object: &Path) -> Result<f64> {
+    let (bitcode, times) = (object.with_extension("bc"), object.with_extension("times"));
+    let timed = |command: &Command| {
+        let mut time = tool::find("time", "time")?;
+        time.args(["--append", "--format=%U %S", "--output"]).arg(&times).args(command.words());
+        anyhow::Ok(time)
     };
-    if let Some(Route::Before(ascribe)) = route {
-        ascribe.command("opt", module, &bitcode).succeed()?;
+    let opt = |pipeline: &str| {
+        timed(tool::llvm("opt")?.arg(format!("-passes={pipeline}<O2>")).arg(&bitcode).arg("-o").arg(&bitcode))
+    };
+    match route {
+        Some(Route::Before(ascribe)) => _ = timed(&ascribe.command("opt", module, &bitcode))?.succeed()?,
+        _ => fs::write(&bitcode, fs::read(module)?)?,
     }
     if lto {
         opt("lto-pre-link")?.succeed()?;
@@ -162,12 +164,12 @@ fn compile(module: &Path, route: Option<&Route>, lto: bool, object: &Path) -> Re
     if let Some(Route::Plugin { path, options }) = route {
         last.arg("-load-pass-plugin").arg(path).env("ASCRIBE_OPTIONS", options);
     }
-    let said = last.succeed()?.stderr;
     // A plugin that gives up only warns, and would pass for one without effect.
-    let said = String::from_utf8_lossy(&said);
+    let said = String::from_utf8_lossy(&last.succeed()?.stderr).into_owned();
     ensure!(!said.contains("ascribe: "), "{said}");
-    let mut llc = tool::llvm("llc")?;
-    llc.args(["-O2", "-relocation-model=pic", "-filetype=obj"]).arg(&bitcode).arg("-o").arg(object).succeed().map(drop)
+    let mut llc = timed(&tool::llvm("llc")?)?;
+    llc.args(["-O2", "-relocation-model=pic", "-filetype=obj"]).arg(&bitcode).arg("-o").arg(object).succeed()?;
+    Ok(fs::read_to_string(&times)?.split_whitespace().map(str::parse::<f64>).sum::<Result<_, _>>()?)
 }
 
 /// Links and runs a program in `folder`, and counts the instructions that it executes.
