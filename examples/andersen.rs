@@ -8,7 +8,7 @@ use ascribe::ir::Constant;
 use ascribe::prelude::*;
 
 ascent::ascent! {
-    pub struct Inclusion;
+    struct Inclusion;
     relation address(Val, Val, i64);
     relation moved(Val, Val, i64);
     relation load(Val, Val);
@@ -29,6 +29,7 @@ ascent::ascent! {
 }
 
 rules! {
+    /// The attribute.
     pub struct Andersen;
     given ir: Ir;
 
@@ -39,7 +40,8 @@ rules! {
 
     stage Inclusion {
         address(v, v, 0) <-- alloca(v);
-        address(v, ir[symbol].address, at as i64) <-- constant(v), if let Some(&Constant::Address(symbol, at, _)) = ir.constant(v);
+        address(v, ir[symbol].address, at as i64) <--
+        constant(v), if let Some(&Constant::Address(symbol, at, _)) = ir.constant(v);
         moved(to, from, 0) <-- ssa_flow(to, from, _);
         moved(v, base, by) <-- offset(v, base, step), if let Some(by) = step.fixed();
         load(v, p) <-- memory_access(v, _, p, _, _, _), if ir[v].ty.is_pointer();
@@ -59,7 +61,7 @@ impl AbstractAttribute for Andersen {
     type Shown = objects;
 }
 
-pub fn main() -> Result<(), Box<dyn std::error::Error>> {
+fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut module = Module::open(std::env::args_os().nth(1).ok_or("usage: andersen INPUT")?)?;
     let analysis = Ascribe::new().with::<Andersen>().only([Andersen::NAME])?.analyze(&mut module)?;
     let (ir, mut rows) = (analysis.ir(), analysis.rows::<found>().to_vec());

@@ -23,7 +23,8 @@ rules! {
     lattice after(Val): BitSet<Val>;
 
     touches(i, p) <-- memory_access(i, _, p, _, _, _);
-    touches(ir[c].value, p) <-- direct_call(c, f, _), if !ir[f].has_body(), for &p in ir.arguments(c), if ir[p].ty.is_pointer();
+    touches(ir[c].value, p) <--
+        direct_call(c, f, _), if !ir[f].has_body(), for &p in ir.arguments(c), if ir[p].ty.is_pointer();
     /// It touches a block that has been freed.
     after[i] := frees_behind(ir, p, locations, blocks) <-- touches(i, p), blocks = freed[i], locations = points_to[p];
 }

@@ -10,6 +10,9 @@ use hashbrown::HashSet;
 use crate::Facts;
 use crate::values::potential::values;
 
+/// Later parameters get no attributes, since LLVM copies and keeps the whole list for each that is added.
+const MAX_ANNOTATED: u32 = 256;
+
 /// Where an attribute puts its edits. The methods drop what would change nothing or may not be changed.
 pub struct Edits<'a> {
     facts: &'a Facts,
@@ -40,6 +43,7 @@ impl<'a> Edits<'a> {
     pub fn add(&mut self, position: Position, attribute: Attribute) {
         let ir = self.facts.ir();
         let allowed = match position {
+            Position::Argument(_, MAX_ANNOTATED..) | Position::CallSiteArgument(_, MAX_ANNOTATED..) => false,
             Position::Function(function) | Position::Returned(function) | Position::Argument(function, _) => {
                 ir[function].exact
             }
@@ -70,8 +74,9 @@ impl<'a> Edits<'a> {
             || self.facts.is_enabled("potential-values") && ir.is_replaceable(original) && is_folded()
     }
 
-    /// Whether the attribute may tell LLVM the one result of a `musttail` call. It would put that constant in the `ret`,
-    /// and then reject its own work. It may also resolve an indirect call, so any result of the same type counts.
+    /// Whether the attribute may tell LLVM the one result of a `musttail` call. It would put that constant in the
+    /// `ret`, and then reject its own work. It may also resolve an indirect call, so any result of the same type
+    /// counts.
     fn pins_tail_call(&self, position: Position, attribute: &Attribute) -> bool {
         let ir = self.facts.ir();
         let tail_called = || ir.calls().filter(|&call| ir[call].must_tail).map(|call| ir[ir[call].value].ty).collect();

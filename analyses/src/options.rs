@@ -25,8 +25,8 @@ pub struct Options {
 }
 
 impl Options {
-    /// The limit on [`max_potential_values`](Self::max_potential_values). An operation on two sets takes time in the
-    /// product of their sizes.
+    /// The limit on [`max_potential_values`](Self::max_potential_values). An operation is worked out for at most
+    /// 2,048 choices of its operands.
     pub const MAX_POTENTIAL_VALUES: u16 = 1024;
 
     /// The same, for a solve that builds on an earlier one.

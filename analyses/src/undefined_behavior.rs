@@ -31,7 +31,8 @@ rules! {
         let declared = ir.declared_argument(c, index), if declared.has(ValueFlags::NOUNDEF),
         set = values[x], if breaks(ir, &set, declared, x, ir[c].callee.unwrap_or(f));
     /// The result breaks its `noundef`.
-    known may_behave[v] = false <-- returns_value(v, f, x), if !ir.follows_tail_call(v), let declared = ir.declared(ir[f].returned),
+    known may_behave[v] = false <--
+        returns_value(v, f, x), if !ir.follows_tail_call(v), let declared = ir.declared(ir[f].returned),
         if declared.has(ValueFlags::NOUNDEF), set = values[x], if breaks(ir, &set, declared, x, f);
     /// It assumes what is false.
     known may_behave[v] = false <-- assumption(v, x), set = values[x], if !set.may_be_int(&Int::from_bool(true));

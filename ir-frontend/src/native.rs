@@ -22,7 +22,8 @@ impl Module<'_> {
         let (triple, mut target, mut message, mut object) = (llvm::default_triple(), None, null_mut(), None);
         llvm::target_from_triple(triple, &raw mut target, &raw mut message);
         let machine = target.map(|target| {
-            llvm::create_target_machine(target, triple, llvm::UNNAMED, llvm::UNNAMED, 0, POSITION_INDEPENDENT, 0)
+            let level = if optimise { 2 } else { 0 };
+            llvm::create_target_machine(target, triple, llvm::UNNAMED, llvm::UNNAMED, level, POSITION_INDEPENDENT, 0)
         });
         llvm::dispose_message(triple);
         if let Some(machine) = machine {

@@ -3,6 +3,7 @@
 //! [`random_program`] tests soundness: whatever an optimiser does, the program must print the same.
 //! [`Shape`] tests growth: modules that make a careless algorithm quadratic or overflow its stack.
 
+mod dependent;
 mod random;
 mod shape;
 

@@ -1,5 +1,7 @@
 //! Modules of awkward shapes, at any size.
 
+use crate::dependent;
+
 /// A family of modules that is large in one dimension.
 ///
 /// Each module defines an externally visible `i32 @run(i32)` whose result depends on its argument and
@@ -19,10 +21,20 @@ pub enum Shape {
     ManyStores,
     /// Counted loops, each inside the last.
     NestedLoops,
+    /// The states of a switch in a loop, each of which sets the next.
+    StateMachine,
+    /// Calls of one function, each with another constant, which comes back.
+    SharedReporter,
+    /// Variables, each of which is set from the next.
+    VariableChain,
+    /// Blocks from one wrapper, each of which points to the last.
+    PointerChain,
+    /// Guards, each of which relates a value to the last.
+    GuardChain,
 }
 
 impl Shape {
-    /// Every shape.
+    /// The shapes that are large in their code.
     pub const ALL: [Shape; 6] = [
         Shape::CallChain,
         Shape::RecursiveComponent,
@@ -31,6 +43,10 @@ impl Shape {
         Shape::ManyStores,
         Shape::NestedLoops,
     ];
+
+    /// The shapes that are large in how their facts depend on each other.
+    pub const DEPENDENT: &[Shape] =
+        &[Shape::StateMachine, Shape::SharedReporter, Shape::VariableChain, Shape::PointerChain, Shape::GuardChain];
 
     /// The name in reports and benchmark ids.
     pub fn name(self) -> &'static str {
@@ -41,6 +57,11 @@ impl Shape {
             Shape::WideSwitch => "wide-switch",
             Shape::ManyStores => "many-stores",
             Shape::NestedLoops => "nested-loops",
+            Shape::StateMachine => "state-machine",
+            Shape::SharedReporter => "shared-reporter",
+            Shape::VariableChain => "variable-chain",
+            Shape::PointerChain => "pointer-chain",
+            Shape::GuardChain => "guard-chain",
         }
     }
 
@@ -49,7 +70,7 @@ impl Shape {
         match self {
             Shape::CallChain | Shape::RecursiveComponent | Shape::WideSwitch | Shape::ManyStores => 30_000,
             Shape::RepeatedTests => 60_000,
-            Shape::NestedLoops => 10_000,
+            _ => 10_000,
         }
     }
 
@@ -63,11 +84,16 @@ impl Shape {
             Shape::WideSwitch => wide_switch(size),
             Shape::ManyStores => many_stores(size),
             Shape::NestedLoops => nested_loops(size),
+            Shape::StateMachine => dependent::state_machine(size),
+            Shape::SharedReporter => dependent::shared_reporter(size),
+            Shape::VariableChain => dependent::variable_chain(size),
+            Shape::PointerChain => dependent::pointer_chain(size),
+            Shape::GuardChain => dependent::guard_chain(size),
         }
     }
 }
 
-fn repeat(count: usize, part: impl Fn(usize) -> String) -> String {
+pub(crate) fn repeat(count: usize, part: impl Fn(usize) -> String) -> String {
     (0..count).map(part).collect()
 }
 

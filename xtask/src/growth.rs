@@ -31,7 +31,8 @@ pub struct Options {
 
 /// Prints a row for each input, and fails if Ascribe does on any.
 pub fn run(options: &Options) -> Result<()> {
-    let known: Vec<_> = Shape::ALL.map(Shape::name).into_iter().chain([SQLITE]).collect();
+    let shapes = [&Shape::ALL, Shape::DEPENDENT].concat();
+    let known: Vec<_> = shapes.iter().map(|shape| shape.name()).chain([SQLITE]).collect();
     if let Some(unknown) = options.names.iter().find(|name| !known.contains(&name.as_str())) {
         bail!("there is no input `{unknown}`: there are {}", known.join(", "));
     }
@@ -51,7 +52,7 @@ pub fn run(options: &Options) -> Result<()> {
     println!("{:20} {:>6}  {:^44}  {:^44}", "input", "size", "ascribe opt", "opt -passes=verify");
     let mut failures = 0;
     for name in known.into_iter().filter(|&name| options.names.is_empty() || options.names.iter().any(|n| n == name)) {
-        let shape = Shape::ALL.into_iter().find(|shape| shape.name() == name);
+        let shape = shapes.iter().copied().find(|shape| shape.name() == name);
         let full_size = shape.map_or(FACTOR, Shape::full_size);
         for (size, path) in [(full_size / FACTOR, &small), (full_size, &large)] {
             match shape {

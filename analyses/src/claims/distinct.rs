@@ -19,7 +19,8 @@ rules! {
     channel outcomes.by_heap;
 
     /// It compares where these pointers may point.
-    outcomes[v] = Side::new(ir, from_p, p_objects, p_values).against(ir, &Side::new(ir, from_q, q_objects, q_values), *may) <--
+    outcomes[v] = Side::new(ir, from_p, p_objects, p_values).against(ir, &Side::new(ir, from_q, q_objects, q_values),
+            *may) <--
         separates(v, p, q, at), let from_p = Pointee::of(ir, p), let from_q = Pointee::of(ir, q), live[at],
         p_objects = points_to[from_p.object], p_values = values[from_p.object],
         q_objects = points_to[from_q.object], q_values = values[from_q.object],

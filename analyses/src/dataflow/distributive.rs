@@ -24,8 +24,8 @@ use crate::support::closed;
 pub enum Step {
     /// Unknown code calls the function. Only the empty fact comes here.
     Start(Func),
-    /// An instruction runs. That is also a call which may run anything but a body of the module, and a `ret`, after which
-    /// the function's [result](ascribe_ir::Function::returned) is the name for what it returns.
+    /// An instruction runs. That is also a call which may run anything but a body of the module, and a `ret`, after
+    /// which the function's [result](ascribe_ir::Function::returned) is the name for what it returns.
     Instruction(Val),
     /// An edge is taken. The phis of its target get their values here, all at once.
     Edge(Edge),
@@ -109,7 +109,8 @@ rules! {
     L[node] = facts.into_iter().map(|(fact, _)| fact).collect::<Powerset<_>>() <--
         steps = all live_step, calls = all live_call, entered = all wholly_followed, roots = all entry_point,
         pointers = all may_point_to,
-        for (node, facts) in tabulate::<Reaching<L>>(&Program::new(ir, options, pointers), &Graph::new(ir, steps, calls, entered, roots));
+        for (node, facts) in tabulate::<Reaching<L>>(&Program::new(ir, options, pointers),
+            &Graph::new(ir, steps, calls, entered, roots));
 }
 
 rules! {
@@ -123,7 +124,8 @@ rules! {
     L[node] = facts.into_iter().fold(Map::bottom(), |all, (fact, value)| all.with(fact, value)) <--
         steps = all live_step, calls = all live_call, entered = all wholly_followed, roots = all entry_point,
         pointers = all may_point_to,
-        for (node, facts) in tabulate::<Valued<L>>(&Program::new(ir, options, pointers), &Graph::new(ir, steps, calls, entered, roots));
+        for (node, facts) in tabulate::<Valued<L>>(&Program::new(ir, options, pointers),
+            &Graph::new(ir, steps, calls, entered, roots));
 }
 
 /// IFDS is IDE in which a value only says that its fact holds.

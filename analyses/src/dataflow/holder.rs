@@ -92,7 +92,7 @@ impl Holder {
     }
 
     fn is_field_of_argument(self, ir: &Ir, call: Call) -> bool {
-        matches!(self, Self::Field(root, _) if ir.arguments(call).iter().any(|&argument| ir.base(argument).pointer == root))
+        matches!(self, Self::Field(root, _) if passes(ir, call, root))
     }
 
     fn pointer(ir: &Ir, pointer: Val) -> Self {
@@ -124,5 +124,9 @@ impl Holder {
 }
 
 fn is_call_with(ir: &Ir, instruction: Val, root: Val) -> bool {
-    matches!(ir[instruction].kind, Kind::Call(call) if ir.arguments(call).iter().any(|&argument| ir.base(argument).pointer == root))
+    matches!(ir[instruction].kind, Kind::Call(call) if passes(ir, call, root))
+}
+
+fn passes(ir: &Ir, call: Call, root: Val) -> bool {
+    ir.arguments(call).iter().any(|&argument| ir.base(argument).pointer == root)
 }

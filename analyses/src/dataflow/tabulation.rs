@@ -99,17 +99,22 @@ pub(super) fn tabulate<P: Problem>(program: &Program<'_>, graph: &Graph) -> BTre
         at_start(f, first, Rising(change.apply(&Lattice::top()))) <-- for &f in &graph.roots,
             for (first, change) in images::<P>(program, Step::Start(f), &None);
         at_start(callee, entered, Rising(into.0.apply(&change.0.apply(&value.0)))) <-- at_start(f, first, value),
-            to_call(f, first, node, fact, change), for &(call, callee) in graph.callees(*node), passed(call, fact, callee, entered, into);
+            to_call(f, first, node, fact, change), for &(call, callee) in graph.callees(*node),
+            passed(call, fact, callee, entered, into);
 
         path(f, first, start(ir, *f), first, identity.clone()) <-- at_start(f, first, _);
         path(f, first, next, image, Rising(change.0.then(&more))) <-- path(f, first, node, fact, change),
-            for &(next, way) in graph.steps(*node), for (image, more) in onward::<P>(program, graph.within(*node), way, fact);
+            for &(next, way) in graph.steps(*node),
+            for (image, more) in onward::<P>(program, graph.within(*node), way, fact);
         path(f, first, next, result, Rising(change.0.then(&more.0))) <-- to_call(f, first, node, fact, change),
             summary(node, fact, next, result, more);
 
-        to_call(f, first, node, fact, change.clone()) <-- path(f, first, node, fact, change), if !graph.callees(*node).is_empty();
-        to_exit(f, first, node, fact, change.clone()) <-- path(f, first, node, fact, change), if exits(ir, *f).contains(node);
-        passed(call, fact, callee, first, Rising(change)) <-- to_call(_, _, node, fact, _), for &(call, callee) in graph.callees(*node),
+        to_call(f, first, node, fact, change.clone()) <--
+            path(f, first, node, fact, change), if !graph.callees(*node).is_empty();
+        to_exit(f, first, node, fact, change.clone()) <--
+            path(f, first, node, fact, change), if exits(ir, *f).contains(node);
+        passed(call, fact, callee, first, Rising(change)) <--
+            to_call(_, _, node, fact, _), for &(call, callee) in graph.callees(*node),
             for (first, change) in images::<P>(program, Step::Enter(call, callee), fact);
         summary(ir[*call].value, fact, next, result, Rising(into.0.then(&through.0).then(&out))) <--
             passed(call, fact, callee, first, into), to_exit(callee, first, exit, last, through),

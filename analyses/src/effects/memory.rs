@@ -3,8 +3,8 @@
 use ascribe_framework::{Lattice, rules};
 use ascribe_ir::facts::*;
 use ascribe_ir::{
-    Access, Attribute, Call, Constant, Ir, Memory, MemoryClaim, Ordering, Position, Probe, ReadWrite, Site, Type, Val,
-    ValueFlags,
+    Access, Attribute, Call, Constant, Func, Ir, Memory, MemoryClaim, Ordering, Point, Position, Probe, ReadWrite,
+    Site, Val, ValueFlags,
 };
 
 use crate::liveness::live;
@@ -31,12 +31,21 @@ rules! {
     /// The locations that a pointer, less its offsets, may be in. None for the function's own frame and for constants.
     lattice location(Val): Memory;
 
+    /// `(call, caller, position, root, at)`: an argument that is, or may hold, a pointer.
+    bag passes_pointer(Call, Func, u32, Val, Point);
+
+    passes_pointer(c, f, index, root(ir, x), at) <--
+        call(c, f, at), for (index, &x) in (0..).zip(ir.arguments(c)), if ir.holds_pointers(ir[x].ty);
+
     known location[v] = Memory::empty() <-- alloca(v);
-    known location[v] = of_constant(ir, stated) <-- constant(v), if ir[v].ty.is_pointer(), if let Some(stated) = ir.constant(v);
+    known location[v] = of_constant(ir, stated) <--
+        constant(v), if ir[v].ty.is_pointer(), if let Some(stated) = ir.constant(v);
     /// A variable that is never written becomes a constant.
     known location[ir[symbol].address] = Memory::empty() <-- unwritten(symbol);
-    /// It is an argument. If it, or what is made from it, may be replaced by a variable's address, it is that variable too.
-    known location[p] = if set.names_a_variable(ir) || options.earlier.is_variable_somewhere(p) { REACHABLE } else { Memory::ARGUMENT } <--
+    /// It is an argument. If it, or what is made from it, may be replaced by a variable's address, it is that variable
+    /// too.
+    known location[p] = if set.names_a_variable(ir)
+            || options.earlier.is_variable_somewhere(p) { REACHABLE } else { Memory::ARGUMENT } <--
         parameter(_, _, p), if ir[p].ty.is_pointer(), set = values[p];
     /// It is made from another pointer.
     location[to] := *place <-- derived(to, from, at), live[at], place = location[from];
@@ -57,11 +66,12 @@ rules! {
     memory[f] = *effects & !Memory::ARGUMENT | Memory::ARGUMENT.only((*effects & Memory::OTHER).ways()) <--
         call(c, f, at), live[at], effects = memory[c];
     /// A call does, through this argument.
-    memory[f] = (*place & REACHABLE).only(by_callee(ir, c, index, (*effects & Memory::ARGUMENT).ways() & *inner)) <-- call(c, f, at),
-        for (index, &x) in (0..).zip(ir.arguments(c)), if matches!(ir[x].ty, Type::Pointer(_) | Type::Other(_)), live[at],
-        effects = memory[c], place = location[root(ir, x)], inner = access[receiver(ir, c, index)];
+    memory[f] = through_argument(ir, (c, index), *place, *effects, *inner) <--
+        passes_pointer(c, f, index, base, at), live[at],
+        effects = memory[c], place = location[base], inner = access[receiver(ir, c, index)];
     /// A `musttail` call does, through the unnamed arguments that it hands on.
-    memory[f] = *effects & Memory::ARGUMENT <-- call(c, f, at), if ir[c].must_tail && ir[f].variadic, live[at], effects = memory[c];
+    memory[f] = *effects & Memory::ARGUMENT <--
+        call(c, f, at), if ir[c].must_tail && ir[f].variadic, live[at], effects = memory[c];
     /// It has a fence.
     memory[f] = Memory::top() <-- fence(_, f, at), live[at];
     /// An instruction that is not modelled may do anything.
@@ -69,7 +79,8 @@ rules! {
     /// A call clobbers the memory that holds its arguments.
     memory[f] = Memory::ARGUMENT <-- parameter(f, _, p), if ir.declared(p).has(ValueFlags::IN_ARGUMENT_MEMORY);
     /// A `writable` parameter counts as stored to on entry.
-    memory[f] = Memory::ARGUMENT.only(ReadWrite::WRITE) <-- parameter(f, _, p), if ir.declared(p).has(ValueFlags::WRITABLE);
+    memory[f] = Memory::ARGUMENT.only(ReadWrite::WRITE) <--
+        parameter(f, _, p), if ir.declared(p).has(ValueFlags::WRITABLE);
 }
 
 fn of_constant(ir: &Ir, stated: &Constant) -> Memory {
@@ -88,6 +99,11 @@ fn of_access(place: Memory, ways: ReadWrite, how: Access) -> Memory {
         _ if how.volatile => touched | Memory::INACCESSIBLE,
         _ => touched,
     }
+}
+
+/// What a call does to the place that an argument points to, given what its callee does in all and to the parameter.
+fn through_argument(ir: &Ir, (call, index): (Call, u32), place: Memory, effects: Memory, inner: ReadWrite) -> Memory {
+    (place & REACHABLE).only(by_callee(ir, call, index, (effects & Memory::ARGUMENT).ways() & inner))
 }
 
 fn receiver(ir: &Ir, call: Call, position: u32) -> Val {

@@ -28,16 +28,19 @@ rules! {
     known may_be_freed[p] = false <-- parameter(_, _, p), if ir.declared(p).has(ValueFlags::NOFREE);
     cover may_be_freed[v] <-- followed(v);
     /// A copy is made that is not followed, and the function may free.
-    may_be_freed[base] <-- pointer_use(base, user, Use::Loose, at), if let Some(f) = ir.function_of(user), live[at], may_free[f];
+    may_be_freed[base] <--
+        pointer_use(base, user, Use::Loose, at), if let Some(f) = ir.function_of(user), live[at], may_free[f];
     /// A pointer that is made from it may be freed.
     may_be_freed[from] <-- derived(to, from, at), live[at], may_be_freed[to];
     /// The callee may free it.
     may_be_freed[base] <-- passes(base, c, index, receiver, at),
-        if !ir.declared_argument(c, index).flags.intersects(ValueFlags::NOFREE | ValueFlags::BYVAL), live[at], may_free[c], may_be_freed[receiver];
+        if !ir.declared_argument(c, index).flags.intersects(ValueFlags::NOFREE | ValueFlags::BYVAL), live[at],
+        may_free[c], may_be_freed[receiver];
     /// The callee may keep it or return it for a later `free`.
     may_be_freed[base] <-- passes(base, c, index, receiver, at), live[at], may_free[ir[c].caller],
         inner = captured[receiver], result = may_be_freed[ir[c].value],
-        let kept = captured_by(ir, c, index, *inner) & Captures::PROVENANCE, if !kept.escaping().is_empty() || !kept.is_empty() && *result;
+        let kept = captured_by(ir, c, index, *inner) & Captures::PROVENANCE,
+        if !kept.escaping().is_empty() || !kept.is_empty() && *result;
 }
 
 impl Effect for may_free {

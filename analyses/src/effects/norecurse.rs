@@ -26,16 +26,20 @@ rules! {
 
     // No cycle passes a function that is declared `norecurse`, so no edge leads into one.
     may_call(node(ir[c].caller), node(f)) <-- target(c, f, at), live[at],
-        if !ir[f].declared.has(FunctionFlags::NORECURSE) && (ir[f].has_body() || !ir[c].declared.has(FunctionFlags::NOCALLBACK));
+        if !ir[f].declared.has(FunctionFlags::NORECURSE)
+            && (ir[f].has_body() || !ir[c].declared.has(FunctionFlags::NOCALLBACK));
     may_call(node(f), OUTSIDE) <-- call(c, f, at), !resolved(c), if !stays_outside(ir, c), live[at];
-    may_call(node(f), OUTSIDE) <-- function(f), if !ir[f].exact && (ir[f].has_body() || !ir[f].declared.has(FunctionFlags::NOCALLBACK));
-    may_call(OUTSIDE, node(f)) <-- function(f), if ir[f].has_body() && !ir[f].declared.has(FunctionFlags::NORECURSE), !closed(f);
+    may_call(node(f), OUTSIDE) <--
+        function(f), if !ir[f].exact && (ir[f].has_body() || !ir[f].declared.has(FunctionFlags::NOCALLBACK));
+    may_call(OUTSIDE, node(f)) <--
+        function(f), if ir[f].has_body() && !ir[f].declared.has(FunctionFlags::NORECURSE), !closed(f);
 
     /// It is declared `norecurse`.
     known may_recurse[f] = false <-- function(f), if ir[f].declared.has(FunctionFlags::NORECURSE);
     cover may_recurse[f] <-- function(f), if ir[f].exact;
     /// It is on a cycle of calls, perhaps through code outside the module.
-    may_recurse[Func::from_index(number - 1)] <-- edges = all may_call, for (number, _) in on_cycles(edges), if number != OUTSIDE;
+    may_recurse[Func::from_index(number - 1)] <--
+        edges = all may_call, for (number, _) in on_cycles(edges), if number != OUTSIDE;
 }
 
 /// `nocallback` says nothing about a callee in this module, which a pointer may be.

@@ -18,11 +18,14 @@ rules! {
     pub lattice may_sync(Site): bool;
 
     /// An access is volatile, acquires or releases.
-    may_sync[f] <-- memory_access(_, f, _, _, access, at), if access.volatile || access.ordering == Ordering::Synchronizing, live[at];
+    may_sync[f] <--
+        memory_access(_, f, _, _, access, at), if access.volatile || access.ordering == Ordering::Synchronizing,
+        live[at];
     /// It has a fence.
     may_sync[f] <-- fence(v, f, at), if ir[v].kind == (Kind::Fence { synchronizes: true }), live[at];
     /// It copies or fills memory, and is not volatile.
-    known may_sync[c] = false <-- direct_call(c, f, _), if matches!(ir[f].intrinsic, Some(Intrinsic::MemCopy | Intrinsic::MemSet)),
+    known may_sync[c] = false <--
+        direct_call(c, f, _), if matches!(ir[f].intrinsic, Some(Intrinsic::MemCopy | Intrinsic::MemSet)),
         if ir.integer(ir.arguments(c)[3]).is_some_and(|volatile| volatile.is_zero());
 }
 

@@ -32,7 +32,8 @@ rules! {
     /// It is recursive.
     may_hang[f] <-- recursive(f, _), !must_end(f);
     /// A volatile store may never complete.
-    may_hang[f] <-- memory_access(_, f, _, ways, access, at), if access.volatile && ways.contains(ReadWrite::WRITE), live[at];
+    may_hang[f] <--
+        memory_access(_, f, _, ways, access, at), if access.volatile && ways.contains(ReadWrite::WRITE), live[at];
     /// A call that returns twice makes a loop that the control flow does not show.
     may_hang[f] <-- call(c, f, at), if ir[c].declared.has(FunctionFlags::RETURNS_TWICE), live[at];
 }

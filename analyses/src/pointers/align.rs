@@ -68,9 +68,11 @@ rules! {
     /// It is an `alloca`.
     known alignment[v] = Alignment(align) <-- alloca(v), if let Kind::Alloca { align, .. } = ir[v].kind;
     /// A use on every path requires it.
-    known alignment[p] = Alignment(demand.align) <-- parameter(_, _, p), need = demanded[p], if let Some(demand) = need.of(p);
+    known alignment[p] = Alignment(demand.align) <--
+        parameter(_, _, p), need = demanded[p], if let Some(demand) = need.of(p);
     /// It is an offset from this pointer.
-    alignment[v] := x.moved(distance) <-- offset(v, base, step), let distance = step.constant as u64 | u64::from(step.stride), x = alignment[base];
+    alignment[v] := x.moved(distance) <--
+        offset(v, base, step), let distance = step.constant as u64 | u64::from(step.stride), x = alignment[base];
 }
 
 impl ValueDomain for alignment {

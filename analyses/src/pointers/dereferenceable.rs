@@ -135,6 +135,11 @@ rules! {
     /// It may return a pointer into its own frame.
     lattice leaks_frame(Func): bool;
 
+    /// `(to, from, at, freed)`: a pointer flows, and memory may have been freed since it was defined.
+    bag passing(Val, Val, Point, bool);
+    /// `(to, from, at, lifetime)`: the flow keeps the objects that have this lifetime.
+    bag crossing(Val, Val, Point, Lifetime);
+
     cover after_free[p] <-- point(p);
     after_free[to] <-- leads_to(from, to), live[from], after_free[from];
     after_free[ir[edge].at] <-- control_edge(edge, from, _), after_free[ir[ir[from].terminator()].at];
@@ -146,11 +151,20 @@ rules! {
     after_free[ir[f].entry] <-- opaque(_, f, _);
 
     cover leaks_frame[f] <-- function(f);
-    leaks_frame[f] <-- alloca(v), if let Some(f) = ir.function_of(v), kept = captured[v], if kept.intersects(Captures::PROVENANCE);
+    leaks_frame[f] <--
+        alloca(v), if let Some(f) = ir.function_of(v), kept = captured[v], if kept.intersects(Captures::PROVENANCE);
     leaks_frame[f] <-- parameter(f, _, p), if ir.declared(p).flags.intersects(ValueFlags::ABI_MEMORY);
 
+    passing(to, from, at, is_late && (is_anywhere || !is_just_returned(ir, from, place))) <--
+        flow(to, from, at), if is_tracked(ir, to),
+        let place = in_caller(ir, at), is_late = after_free[place],
+        is_anywhere = after_free[entry_of(ir, from)];
+    crossing(to, from, at, required(ir, to, from, freed, dangles)) <--
+        passing(to, from, at, freed), if let Some(f) = ir.function_of(to), dangles = leaks_frame[f];
+
     /// It is a constant.
-    known extent[v] = of_constant(ir, stated, v) <-- constant(v), if ir[v].ty.is_pointer(), if let Some(stated) = ir.constant(v);
+    known extent[v] = of_constant(ir, stated, v) <--
+        constant(v), if ir[v].ty.is_pointer(), if let Some(stated) = ir.constant(v);
     /// It is an `alloca` of the entry block.
     known extent[v] = Extent::new(size, false, Lifetime::Frame) <--
         alloca(v), if let Kind::Alloca { size, .. } = ir[v].kind, if ir[ir[v].block].dominator.is_none();
@@ -165,17 +179,16 @@ rules! {
 
     cover extent[v] <-- described(v), if is_tracked(ir, v) && !ir.declared(v).may_poison();
     /// It is an offset from this pointer.
-    extent[v] := x.moved(distance) <-- offset(v, base, step), if let distance @ Some(0..) = step.fixed(), x = extent[base];
+    extent[v] := x.moved(distance) <--
+        offset(v, base, step), if let distance @ Some(0..) = step.fixed(), x = extent[base];
     /// Memory starts with this.
     extent[v] = of_constant(ir, &stated, v) <-- initial(v, stated), if ir[v].ty.is_pointer();
     /// A pointer flows here, and its object is still there.
-    extent[to] = x.outliving(lifetime).given(may) <-- flow(to, from, at), if is_tracked(ir, to), if let Some(f) = ir.function_of(to),
-        let place = in_caller(ir, at), freed = frozen after_free[place], anywhere = frozen after_free[entry_of(ir, from)],
-        dangles = frozen leaks_frame[f], may = frozen nullness[to],
-        let lifetime = required(ir, to, from, freed && (anywhere || !is_just_returned(ir, from, place)), dangles),
-        live[at], x = extent[from];
+    extent[to] = x.outliving(lifetime).given(may) <--
+        crossing(to, from, at, lifetime), may = frozen nullness[to], live[at], x = extent[from];
     /// It comes from where null may be dereferenceable.
-    extent[to] = Extent::top() <-- flow(to, from, at), if is_tracked(ir, to) && ir.constant(from).is_none() && !is_tracked(ir, from), live[at];
+    extent[to] = Extent::top() <--
+        flow(to, from, at), if is_tracked(ir, to) && ir.constant(from).is_none() && !is_tracked(ir, from), live[at];
     /// The select's condition may be poison.
     extent[v] = Extent::top() <-- select(v, condition), if ir[v].ty.is_pointer(),
         flaws = undefined[condition], if flaws.contains(Undefined::POISON);

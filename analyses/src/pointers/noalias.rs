@@ -24,13 +24,17 @@ rules! {
     pub lattice shared(Val): bool;
 
     /// It is marked `noalias`.
-    known stale[v] = false <-- annotated(v), if matches!(ir[v].kind, Kind::Returned | Kind::Call(_)) && ir.declared(v).has(ValueFlags::NOALIAS);
+    known stale[v] = false <--
+        annotated(v),
+        if matches!(ir[v].kind, Kind::Returned | Kind::Call(_)) && ir.declared(v).has(ValueFlags::NOALIAS);
     /// It points to nothing.
     known stale[v] = false <-- constant(v), if is_nothing(ir, v);
     /// The callee's result may be.
-    stale[ir[c].value] := true <-- target(c, f, at), if ir[ir[c].value].ty.is_pointer(), live[at], stale[ir[f].returned];
+    stale[ir[c].value] := true <--
+        target(c, f, at), if ir[ir[c].value].ty.is_pointer(), live[at], stale[ir[f].returned];
     /// It is made from one that may be.
-    stale[to] := true <-- derived(to, from, at), live[at], old = stale[from], kept = captured[from], if *old || escapes(ir, from, *kept);
+    stale[to] := true <--
+        derived(to, from, at), live[at], old = stale[from], kept = captured[from], if *old || escapes(ir, from, *kept);
     cover stale[ir[f].returned] <-- function(f), if ir[f].exact && ir[ir[f].returned].ty.is_pointer();
     /// It returns one that may be, or of which it keeps a copy.
     stale[ir[f].returned] <-- returns_value(v, f, from), if ir[from].ty.is_pointer(), let base = root(ir, from),
@@ -41,15 +45,20 @@ rules! {
     /// It points to nothing.
     known shared[v] = false <-- constant(v), if is_nothing(ir, v);
     /// It is marked `noalias` or `byval`.
-    known shared[p] = false <-- parameter(_, _, p), if ir.declared(p).flags.intersects(ValueFlags::NOALIAS | ValueFlags::BYVAL);
+    known shared[p] = false <--
+        parameter(_, _, p), if ir.declared(p).flags.intersects(ValueFlags::NOALIAS | ValueFlags::BYVAL);
     /// It is a fresh result.
     shared[ir[c].value] := true <-- call(c, _, _), if ir[ir[c].value].ty.is_pointer(), stale[ir[c].value];
-    cover shared[p] <-- closed(f), for p in ir[f].parameters(), if ir[p].ty.is_pointer() && !ir.declared(p).flags.intersects(ValueFlags::ABI_MEMORY);
+    cover shared[p] <--
+        closed(f), for p in ir[f].parameters(),
+        if ir[p].ty.is_pointer() && !ir.declared(p).flags.intersects(ValueFlags::ABI_MEMORY);
     /// A caller passes a pointer that is shared, or of which it may have a copy during the call.
     shared[p] <-- argument_flow(p, x, c, at), if ir[p].ty.is_pointer(), let base = root(ir, x), live[at],
-        old = shared[base], kept = copied[base], if *old || escapes(ir, base, *kept) || ir.arguments(c).len() > MAX_ARGUMENTS;
+        old = shared[base], kept = copied[base],
+        if *old || escapes(ir, base, *kept) || ir.arguments(c).len() > MAX_ARGUMENTS;
     /// A caller may pass the same object twice, and one of the two is written.
-    shared[p] <-- argument_flow(p, x, c, at), if ir[p].ty.is_pointer(), for other in overlapping(ir, c, p, root(ir, x)), live[at],
+    shared[p] <--
+        argument_flow(p, x, c, at), if ir[p].ty.is_pointer(), for other in overlapping(ir, c, p, root(ir, x)), live[at],
         ours = access[p], theirs = access[other], if (*ours | *theirs).contains(ReadWrite::WRITE);
 }
 

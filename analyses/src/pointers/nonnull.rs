@@ -40,14 +40,18 @@ rules! {
     known nullness[p] = Nullness::NONNULL <-- parameter(_, _, p), if ir[p].ty.is_pointer(),
         need = earlier demanded[p], if need.of(p).is_some_and(|demand| demand.nonnull);
     /// It is an offset from this pointer.
-    nullness[v] := moved(*x, step, is_null_invalid(ir, v), false) <-- offset(v, base, step), if step.index == 0, x = nullness[base];
+    nullness[v] := moved(*x, step, is_null_invalid(ir, v), false) <--
+        offset(v, base, step), if step.index == 0, x = nullness[base];
     /// It is an offset from this pointer by this index.
-    nullness[v] := moved(*x, step, is_null_invalid(ir, v), !set.may_be_int(&zero) && !set.may_be_undef() || !bounds.contains(&zero)) <--
+    nullness[v] := moved(*x, step, is_null_invalid(ir, v), !set.may_be_int(&zero) && !set.may_be_undef()
+            || !bounds.contains(&zero)) <--
         offset(v, base, step), if step.index != 0, let index = ir.operands(v)[usize::from(step.index)],
-        let zero = Int::zero(ir[index].ty.width().unwrap_or(1)), x = nullness[base], set = values[index], bounds = range[index];
+        let zero = Int::zero(ir[index].ty.width().unwrap_or(1)), x = nullness[base], set = values[index],
+        bounds = range[index];
 
     /// One side of the comparison is null.
-    values.by_nullness[v] := compare(*x, predicate, *y) <-- pointer_comparison(v, predicate, p, q), x = nullness[p], y = nullness[q];
+    values.by_nullness[v] := compare(*x, predicate, *y) <--
+        pointer_comparison(v, predicate, p, q), x = nullness[p], y = nullness[q];
 }
 
 fn is_null_invalid(ir: &Ir, pointer: Val) -> bool {

@@ -20,25 +20,31 @@ rules! {
     pub lattice access(Val): ReadWrite;
 
     /// The attributes of the parameter and its function say so.
-    known access[p] = ir.declared(p).access & reachable(ir[f].declared.memory) <-- parameter(f, _, p), if ir[p].ty.is_pointer();
+    known access[p] = ir.declared(p).access & reachable(ir[f].declared.memory) <--
+        parameter(f, _, p), if ir[p].ty.is_pointer();
     cover access[v] <-- followed(v);
 
     /// It is loaded from or stored to.
-    access[base] = if how.is_plain() { ways } else { ReadWrite::all() } <-- pointer_use(base, _, ?Use::Access(ways, how), at), live[at];
+    access[base] = if how.is_plain() { ways } else { ReadWrite::all() } <--
+        pointer_use(base, _, ?Use::Access(ways, how), at), live[at];
     /// It is `writable`, which counts as a store on entry.
     access[p] = ReadWrite::WRITE <-- parameter(_, _, p), if ir.declared(p).has(ValueFlags::WRITABLE);
     /// It is called.
     access[base] = ReadWrite::READ <-- pointer_use(base, _, Use::Callee, at), live[at];
     /// A copy is made that is not followed, so any access of the function may go through it.
-    access[base] = reachable(*effects) <-- pointer_use(base, user, Use::Loose, at), if let Some(f) = ir.function_of(user), live[at], effects = memory[f];
+    access[base] = reachable(*effects) <--
+        pointer_use(base, user, Use::Loose, at), if let Some(f) = ir.function_of(user), live[at], effects = memory[f];
     /// A pointer that is made from it is accessed.
     access[from] = ways <-- derived(to, from, at), live[at], ways = access[to];
     /// The callee accesses it.
-    access[base] = by_callee(ir, c, index, *inner & reachable(*effects)) <-- passes(base, c, index, receiver, at), live[at],
+    access[base] = by_callee(ir, c, index, *inner & reachable(*effects)) <--
+        passes(base, c, index, receiver, at), live[at],
         inner = access[receiver], effects = memory[c];
     /// The callee keeps it or returns it, and the copy may be accessed.
-    access[base] = allowed(kept.escaping()) & reachable(*effects) | allowed(kept) & *result <-- passes(base, c, index, receiver, at), live[at],
-        inner = captured[receiver], result = access[ir[c].value], effects = memory[ir[c].caller], let kept = captured_by(ir, c, index, *inner);
+    access[base] = allowed(kept.escaping()) & reachable(*effects) | allowed(kept) & *result <--
+        passes(base, c, index, receiver, at), live[at],
+        inner = captured[receiver], result = access[ir[c].value], effects = memory[ir[c].caller],
+        let kept = captured_by(ir, c, index, *inner);
 }
 
 /// How the memory that pointers reach is accessed.

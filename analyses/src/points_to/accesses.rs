@@ -33,27 +33,34 @@ rules! {
 
     may_run_other_code(c, ways_beyond_frames(ir, c)) <-- library_effect(c, Effect::RunsOtherCode);
     may_run_other_code(c, ways_beyond_frames(ir, c)) <-- call(c, _, _), if options.library.effects(ir, c).is_none(),
-        all = callees[c], is_open = calls_outside[c], if is_open || !all.is_finite() || all.iter().any(|f| !enters(ir, c, f));
+        all = callees[c], is_open = calls_outside[c],
+        if is_open || !all.is_finite() || all.iter().any(|f| !enters(ir, c, f));
     synchronizes(f) <-- memory_access(_, f, _, _, access, _), if !access.is_plain();
     synchronizes(f) <-- fence(_, f, _);
     synchronizes(f) <-- opaque(_, f, _);
 
     /// It loads from there.
-    may_read[f] = set.objects() <-- memory_access(_, f, p, ways, _, _), if ways.contains(ReadWrite::READ), set = frozen points_to[p];
+    may_read[f] = set.objects() <--
+        memory_access(_, f, p, ways, _, _), if ways.contains(ReadWrite::READ), set = frozen points_to[p];
     /// It stores there.
-    may_write[f] = set.objects() <-- memory_access(_, f, p, ways, _, _), if ways.contains(ReadWrite::WRITE), set = frozen points_to[p];
+    may_write[f] = set.objects() <--
+        memory_access(_, f, p, ways, _, _), if ways.contains(ReadWrite::WRITE), set = frozen points_to[p];
     /// The library function reads there.
-    may_read[c] = set.objects() <-- library_effect(c, effect), if let Some(p) = read_by(effect), set = frozen points_to[nth(ir, c, p)];
+    may_read[c] = set.objects() <--
+        library_effect(c, effect), if let Some(p) = read_by(effect), set = frozen points_to[nth(ir, c, p)];
     /// The library function writes there.
-    may_write[c] = set.objects() <-- library_effect(c, effect), if let Some(p) = written_by(effect), set = frozen points_to[nth(ir, c, p)];
+    may_write[c] = set.objects() <--
+        library_effect(c, effect), if let Some(p) = written_by(effect), set = frozen points_to[nth(ir, c, p)];
     /// The call passes a copy of it.
     may_read[c] = set.objects() <-- call(c, _, _), for (position, &x) in (0..).zip(ir.arguments(c)),
         if ir.declared_argument(c, position).has(ValueFlags::BYVAL), set = frozen points_to[x];
 
     /// A callee reads it.
-    may_read[c] = set <-- call(c, _, _), all = frozen callees[c], if all.is_finite(), for f in all.iter(), set = may_read[f];
+    may_read[c] = set <--
+        call(c, _, _), all = frozen callees[c], if all.is_finite(), for f in all.iter(), set = may_read[f];
     /// A callee writes it.
-    may_write[c] = set <-- call(c, _, _), all = frozen callees[c], if all.is_finite(), for f in all.iter(), set = may_write[f];
+    may_write[c] = set <--
+        call(c, _, _), all = frozen callees[c], if all.is_finite(), for f in all.iter(), set = may_write[f];
     /// A call in it reads it.
     may_read[f] = set <-- call(c, f, _), set = may_read[c];
     /// A call in it writes it.

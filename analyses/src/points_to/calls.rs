@@ -18,7 +18,8 @@ rules! {
     callees[c] = BitSet::from_iter([callee]) <-- plain_call(c, _), if let Some(callee) = ir[c].callee;
     /// Its pointer may be this function.
     callees[c] = BitSet::from_iter([ir.callee_for(c, f)]) <-- plain_call(c, _), if is_indirect(ir, c),
-        each place in points_to[ir.called(c)], if let Some(f) = function_of(ir, place), if is_allowed(ir, options, c, f);
+        each place in points_to[ir.called(c)], if let Some(f) = function_of(ir, place),
+        if is_allowed(ir, options, c, f);
     /// Its pointer may be any function that has escaped, and this copy stands in for one.
     callees[c] = BitSet::from_iter([copy]) <-- plain_call(c, _), for &copy in ir.copies_called(c), calls_outside[c];
 
@@ -40,14 +41,18 @@ rules! {
     points_to[v] = set <-- plain_call(c, _), each callee in callees[c], if enters(ir, c, callee),
         for (v, result) in ir.paired(ir[c].value, ir[callee].returned), if is_tracked(ir, v), set = points_to[result];
     /// A caller's copy has something here.
-    written[Object(p)] = only(extent) <-- plain_call(c, _), each callee in callees[c], for (p, x) in copied_arguments(ir, c, callee),
-        each from in points_to[x], each other in written[Object(from.object)], for extent in other.copied(from, None, p);
+    written[Object(p)] = only(extent) <--
+        plain_call(c, _), each callee in callees[c], for (p, x) in copied_arguments(ir, c, callee),
+        each from in points_to[x], each other in written[Object(from.object)],
+        for extent in other.copied(from, None, p);
     /// A caller's copy has this.
     holds[extent] = set <-- plain_call(c, _), each callee in callees[c], for (p, x) in copied_arguments(ir, c, callee),
-        each from in points_to[x], each other in written[Object(from.object)], for extent in other.copied(from, None, p), set = holds[other];
+        each from in points_to[x], each other in written[Object(from.object)],
+        for extent in other.copied(from, None, p), set = holds[other];
     /// It is a further argument of a variadic function.
     escaped[()] = set.objects() <-- plain_call(c, f), each callee in callees[c], if ir[callee].variadic,
-        for x in pointers_in(ir, ir.arguments(c).get(ir[callee].parameters().len()..).unwrap_or_default()), reached[f], set = points_to[x];
+        for x in pointers_in(ir, ir.arguments(c).get(ir[callee].parameters().len()..).unwrap_or_default()), reached[f],
+        set = points_to[x];
 
     /// The call may run code that is not followed, be that a function of the module.
     lattice is_unfollowed(Call): bool;
@@ -63,15 +68,18 @@ rules! {
     escaped[()] = set.objects() <-- plain_call(c, f), for x in pointers_in(ir, operands_passed(ir, c)),
         reached[f], is_unfollowed[c], set = points_to[x];
     /// Code that is not followed returns it.
-    points_to[v] = Locations::outside() <-- plain_call(c, _), for v in pointers_in(ir, &[ir[c].value]), is_unfollowed[c];
+    points_to[v] = Locations::outside() <--
+        plain_call(c, _), for v in pointers_in(ir, &[ir[c].value]), is_unfollowed[c];
 
     /// Other code may call it.
     reached[f] <-- each place in escaped[()], if let Some(f) = function_of(ir, place);
     /// Other code passes it.
     points_to[p] = Locations::outside() <-- each place in escaped[()], if let Some(f) = function_of(ir, place),
-        for parameter in ir[f].parameters(), if !ir.declared(parameter).has(ValueFlags::BYVAL), for p in pointers_in(ir, &[parameter]);
+        for parameter in ir[f].parameters(), if !ir.declared(parameter).has(ValueFlags::BYVAL),
+        for p in pointers_in(ir, &[parameter]);
     /// Other code has filled this copy.
-    escaped[()] = Locations::from(Location::within(p)) <-- each place in escaped[()], if let Some(f) = function_of(ir, place),
+    escaped[()] = Locations::from(Location::within(p)) <--
+        each place in escaped[()], if let Some(f) = function_of(ir, place),
         for p in ir[f].parameters(), if ir.declared(p).has(ValueFlags::BYVAL);
     /// It is returned to other code.
     escaped[()] = set.objects() <-- each place in escaped[()], if let Some(f) = function_of(ir, place),

@@ -59,44 +59,62 @@ rules! {
         if let Some(f) = ir.function_of(v);
 
     address(v, of_constant(ir, stated, ir[v].ty, null_is_valid)) <-- if options.earlier.leaves_points_to_open(),
-        let null_is_valid = is_null_valid_anywhere(ir), constant(v), if is_tracked(ir, v), if let Some(stated) = ir.constant(v);
-    starts_with(extent, set) <-- if options.earlier.leaves_points_to_open(), let null_is_valid = is_null_valid_anywhere(ir),
+        let null_is_valid = is_null_valid_anywhere(ir), constant(v), if is_tracked(ir, v),
+        if let Some(stated) = ir.constant(v);
+    starts_with(extent, set) <--
+        if options.earlier.leaves_points_to_open(), let null_is_valid = is_null_valid_anywhere(ir),
         for symbol in ir.symbols(), for (extent, set) in initial_pointers(ir, ir[symbol].address, null_is_valid);
     address(v, Location::start_of(v).into()) <-- executed(v, _), if let Kind::Alloca { .. } = ir[v].kind;
 
     copy(to, from) <-- if options.earlier.leaves_points_to_open(), ssa_flow(to, from, at),
         if is_tracked(ir, to) && options.earlier.may_reach(at);
-    copy(to, from) <-- executed(v, _), if ir[v].kind == Kind::Freeze, for (to, from) in ir.paired(v, ir.operands(v)[0]), if is_tracked(ir, to);
-    leak(f, x) <-- executed(v, f), if ir[v].kind == Kind::Return, if !ir[f].exact, for x in pointers_in(ir, ir.operands(v));
+    copy(to, from) <--
+        executed(v, _), if ir[v].kind == Kind::Freeze, for (to, from) in ir.paired(v, ir.operands(v)[0]),
+        if is_tracked(ir, to);
+    leak(f, x) <--
+        executed(v, f), if ir[v].kind == Kind::Return, if !ir[f].exact, for x in pointers_in(ir, ir.operands(v));
     step(v, ir.operands(v)[0], Offsets::of(by)) <-- executed(v, _), if let Kind::Offset(by) = ir[v].kind;
     // An offset from null is an old way to make a pointer of an integer.
     address(v, Locations::outside()) <-- executed(v, _), if let Kind::Offset(by) = ir[v].kind,
         if !by.in_bounds && ir.constant(ir.operands(v)[0]) == Some(&Constant::Null);
 
-    step(to, from, by) <-- executed(v, _), if let Kind::Pure { .. } = ir[v].kind, for to in own_pointers(ir, v), for from in pointers_in(ir, ir.operands(v)),
+    step(to, from, by) <--
+        executed(v, _), if let Kind::Pure { .. } = ir[v].kind, for to in own_pointers(ir, v),
+        for from in pointers_in(ir, ir.operands(v)),
         let by = if ir.conversion(v).is_some() { Offsets::ZERO } else { Offsets::ANY };
-    leak(f, x) <-- executed(v, f), if let Kind::Pure { .. } = ir[v].kind, if ir.conversion(v) == Some(Conversion::PointerToInt), let x = ir.operands(v)[0];
-    address(v, Locations::outside()) <-- executed(v, _), if let Kind::Pure { .. } = ir[v].kind, if ir.conversion(v) == Some(Conversion::IntToPointer);
-    address(to, Locations::outside()) <-- executed(v, _), if let Kind::Opaque | Kind::LandingPad { .. } = ir[v].kind, for to in own_pointers(ir, v);
-    leak(f, x) <-- executed(v, f), if let Kind::Opaque | Kind::Resume = ir[v].kind, for x in pointers_in(ir, ir.operands(v));
+    leak(f, x) <--
+        executed(v, f), if let Kind::Pure { .. } = ir[v].kind, if ir.conversion(v) == Some(Conversion::PointerToInt),
+        let x = ir.operands(v)[0];
+    address(v, Locations::outside()) <--
+        executed(v, _), if let Kind::Pure { .. } = ir[v].kind, if ir.conversion(v) == Some(Conversion::IntToPointer);
+    address(to, Locations::outside()) <--
+        executed(v, _), if let Kind::Opaque | Kind::LandingPad { .. } = ir[v].kind, for to in own_pointers(ir, v);
+    leak(f, x) <--
+        executed(v, f), if let Kind::Opaque | Kind::Resume = ir[v].kind, for x in pointers_in(ir, ir.operands(v));
 
     /// `(f, p, bytes, v)`: one scalar that is read.
     bag reads(Func, Val, Bytes, Val);
     /// `(f, p, bytes, x)`: one scalar that is written.
     bag writes(Func, Val, Bytes, Val);
-    reads(f, ir.operands(v)[0], bytes, part) <-- executed(v, f), if let Kind::Load(access, _) = ir[v].kind, for (part, bytes) in laid_out(ir, v, access.size);
+    reads(f, ir.operands(v)[0], bytes, part) <--
+        executed(v, f), if let Kind::Load(access, _) = ir[v].kind, for (part, bytes) in laid_out(ir, v, access.size);
     writes(f, ir.operands(v)[1], bytes, part) <-- executed(v, f), if let Kind::Store(access) = ir[v].kind,
         for (part, bytes) in laid_out(ir, ir.operands(v)[0], access.size);
-    reads(f, ir.operands(v)[0], Bytes::new(0, access.size), old) <-- executed(v, f), if let Kind::Update(access) = ir[v].kind,
+    reads(f, ir.operands(v)[0], Bytes::new(0, access.size), old) <--
+        executed(v, f), if let Kind::Update(access) = ir[v].kind,
         let old = ir.parts(v).first().copied().unwrap_or(v);
-    writes(f, p, Bytes::new(0, access.size), x) <-- executed(v, f), if let Kind::Update(access) = ir[v].kind, if let &[p, .., x] = ir.operands(v);
-    store_data(f, ir.operands(v)[0], Bytes::new(0, access.size)) <-- executed(v, f), if let Kind::Update(access) = ir[v].kind, if ir[v].ty.is_int();
+    writes(f, p, Bytes::new(0, access.size), x) <--
+        executed(v, f), if let Kind::Update(access) = ir[v].kind, if let &[p, .., x] = ir.operands(v);
+    store_data(f, ir.operands(v)[0], Bytes::new(0, access.size)) <--
+        executed(v, f), if let Kind::Update(access) = ir[v].kind, if ir[v].ty.is_int();
 
-    load(v, p, bytes) <-- reads(_, p, bytes, v), if ir.holds_pointers(ir[v].ty) && !options.earlier.versions.describes(v);
+    load(v, p, bytes) <--
+        reads(_, p, bytes, v), if ir.holds_pointers(ir[v].ty) && !options.earlier.versions.describes(v);
     load_data(f, p, bytes) <-- reads(f, p, bytes, v), if !ir[v].ty.is_pointer();
     store(f, p, bytes, x) <-- writes(f, p, bytes, x), if ir.holds_pointers(ir[x].ty);
     store_data(f, p, bytes) <-- writes(f, p, bytes, x), if !ir[x].ty.is_pointer() && !is_blank(ir, x);
-    address(v, Locations::outside()) <-- if is_null_valid_anywhere(ir) && options.earlier.leaves_points_to_open(), load(v, _, _);
+    address(v, Locations::outside()) <--
+        if is_null_valid_anywhere(ir) && options.earlier.leaves_points_to_open(), load(v, _, _);
     address(v, Locations::outside()) <-- load(v, _, _), if !matches!(ir[v].ty, Type::Pointer(0));
 
     copy(to, from) <-- for &(to, from, _) in &options.earlier.versions.flows, if ir[to].ty.is_pointer();
@@ -107,18 +125,23 @@ rules! {
     bag effect(Call, Func, Val, Effect);
     plain_call(c, f) <-- executed(v, f), if let Kind::Call(c) = ir[v].kind, if options.library.effects(ir, c).is_none();
     library_effect(c, one) <-- call(c, _, _), for one in options.library.effects(ir, c).unwrap_or_default();
-    effect(c, f, v, one) <-- executed(v, f), if let Kind::Call(c) = ir[v].kind, for one in options.library.effects(ir, c).unwrap_or_default();
+    effect(c, f, v, one) <--
+        executed(v, f), if let Kind::Call(c) = ir[v].kind,
+        for one in options.library.effects(ir, c).unwrap_or_default();
 
     address(v, Location::start_of(v).into()) <-- effect(_, _, v, ?Effect::Allocates { .. } | Effect::Reallocates(_));
-    starts_with(Extent::whole(v), Locations::outside()) <-- effect(_, _, v, ?Effect::Allocates { contents: Fresh::Unknown, .. });
+    starts_with(Extent::whole(v), Locations::outside()) <--
+        effect(_, _, v, ?Effect::Allocates { contents: Fresh::Unknown, .. });
     copy_in(v, nth(ir, c, old), None) <-- effect(c, _, v, ?Effect::Reallocates(old));
     copy_in(v, nth(ir, c, from), length_of(ir, c, length)) <-- effect(c, _, v, ?Effect::Copies { from, length, .. });
-    copy_out(f, nth(ir, c, to), v, length_of(ir, c, length).is_some()) <-- effect(c, f, v, ?Effect::Copies { to, length, .. });
+    copy_out(f, nth(ir, c, to), v, length_of(ir, c, length).is_some()) <--
+        effect(c, f, v, ?Effect::Copies { to, length, .. });
     store_data(f, nth(ir, c, to), Bytes::new(0, length_of(ir, c, Some(length)).unwrap_or(0))) <--
         effect(c, f, _, ?Effect::Fills { to, byte, length }), if !is_blank(ir, nth(ir, c, byte));
     load_data(f, nth(ir, c, p), Bytes::ANY) <-- effect(c, f, _, ?Effect::Reads(p));
     store_data(f, nth(ir, c, p), Bytes::ANY) <-- effect(c, f, _, ?Effect::Writes(p));
-    store_within(f, nth(ir, c, to), Bytes::new(0, ir.pointer_size()), nth(ir, c, within)) <-- effect(c, f, _, ?Effect::StoresWithin { to, within });
+    store_within(f, nth(ir, c, to), Bytes::new(0, ir.pointer_size()), nth(ir, c, within)) <--
+        effect(c, f, _, ?Effect::StoresWithin { to, within });
     copy(v, nth(ir, c, p)) <-- effect(c, _, v, ?Effect::Returns(p));
     step(v, nth(ir, c, p), Offsets::ANY) <-- effect(c, _, v, ?Effect::ReturnsWithin(p));
     class_cast(v, nth(ir, c, p)) <-- effect(c, _, v, ?Effect::ReturnsSubobject(p));

@@ -73,10 +73,12 @@ rules! {
 
     /// It is a part of the object that starts with the address of a constant, as that of a virtual table is.
     points_to[v] = Locations::from(extent.start) <-- class_cast(v, p), each from in points_to[p],
-        each extent in written[Object(from.object)], if extent.size == ir.pointer_size(), set = holds[extent], if may_be_constant(ir, set);
+        each extent in written[Object(from.object)], if extent.size == ir.pointer_size(), set = holds[extent],
+        if may_be_constant(ir, set);
     /// It is any part of an object that has been filled in another way.
     points_to[v] = Locations::from(Location::within(from.object)) <-- class_cast(v, p), each from in points_to[p],
-        each extent in written[Object(from.object)], if extent == Extent::whole(from.object) || extent.size > ir.pointer_size();
+        each extent in written[Object(from.object)],
+        if extent == Extent::whole(from.object) || extent.size > ir.pointer_size();
 
     /// Data is loaded from here.
     inspected[()] = only(extent) <-- load_data(f, p, bytes), each from in points_to[p],
@@ -90,26 +92,31 @@ rules! {
         each other in written[Object(from.object)], for extent in other.copied(from, length, buffer);
     /// A copy takes this.
     holds[extent] = set <-- copy_in(buffer, p, length), each from in points_to[p],
-        each other in written[Object(from.object)], for extent in other.copied(from, length, buffer), set = holds[other];
+        each other in written[Object(from.object)], for extent in other.copied(from, length, buffer),
+        set = holds[other];
     /// A copy puts something here.
     written[Object(extent.object())] = only(extent) <-- copy_out(f, p, buffer, is_bounded), each to in points_to[p],
         each other in written[Object(buffer)], if let Some(extent) = put_down(ir, other, to, is_bounded), reached[f];
     /// A copy puts this here.
     holds[extent] = set <-- copy_out(f, p, buffer, is_bounded), each to in points_to[p],
-        each other in written[Object(buffer)], if let Some(extent) = put_down(ir, other, to, is_bounded), reached[f], set = holds[other];
+        each other in written[Object(buffer)], if let Some(extent) = put_down(ir, other, to, is_bounded), reached[f],
+        set = holds[other];
 
     /// Other code may write anywhere in it.
-    written[Object(place.object)] = only(Extent::whole(place.object)) <-- each place in escaped[()], if !place.is_immutable(ir);
+    written[Object(place.object)] = only(Extent::whole(place.object)) <--
+        each place in escaped[()], if !place.is_immutable(ir);
     /// Other code may put anything that it has into it.
     holds[Extent::whole(place.object)] = Locations::outside() <-- each place in escaped[()], if !place.is_immutable(ir);
     /// An object that has escaped holds it.
-    escaped[()] = set.objects() <-- each place in escaped[()], each extent in written[Object(place.object)], set = holds[extent];
+    escaped[()] = set.objects() <--
+        each place in escaped[()], each extent in written[Object(place.object)], set = holds[extent];
 
     /// It is a variable.
     shared[()] = ir.symbols().map(|symbol| Location::within(ir[symbol].address)).collect::<Locations>() <--
         if options.earlier.leaves_points_to_open();
     /// A shared object holds it.
-    shared[()] = set.objects() <-- each place in shared[()], each extent in written[Object(place.object)], set = holds[extent];
+    shared[()] = set.objects() <--
+        each place in shared[()], each extent in written[Object(place.object)], set = holds[extent];
 }
 
 pub(super) fn only(extent: Extent) -> Powerset<Extent> {

@@ -1,6 +1,6 @@
 //! Checked arithmetic whose result is used only where it has not overflowed.
 
-use ascribe_arith::{Flags, Op};
+use ascribe_arith::{Flags, Op, Operation};
 use ascribe_ir::{Block, Ir, Kind, Val};
 use hashbrown::HashMap;
 
@@ -10,7 +10,8 @@ pub(super) fn sums(ir: &Ir) -> HashMap<Val, Flags> {
     let intrinsic = |field: Val| ir.operands(field)[2];
     let guards: HashMap<_, _> =
         fields.iter().filter_map(|&field| Some((intrinsic(field), guard(ir, field)?))).collect();
-    let is_sum = |&&field: &&Val| matches!(ir[field].kind, Kind::Compute(operation) if matches!(operation.op, Op::Add | Op::Sub | Op::Mul));
+    let is_sum =
+        |&&field: &&Val| matches!(ir[field].kind, Kind::Compute(Operation { op: Op::Add | Op::Sub | Op::Mul, .. }));
     let mut sums: HashMap<_, _> =
         fields.iter().filter(is_sum).filter_map(|&sum| Some((sum, *guards.get(&intrinsic(sum))?))).collect();
     if sums.is_empty() {

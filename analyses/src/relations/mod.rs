@@ -45,16 +45,21 @@ rules! {
         if options.earlier.is_worth_relating(v), for difference in differences(ir, Sign::of(predicate), x, y);
     comparison(v, predicate, difference) <-- pointer_comparison(v, predicate, p, q),
         if options.earlier.is_worth_relating(v), for difference in differences(ir, Sign::of(predicate), p, q);
-    short_of_limit(copy, difference) <-- if options.earlier.split.is_none(), compared(copy, source, Predicate::Ne, other),
-        if is_counter(ir, source), if let Some(limit) = earlier_than(ir, other, copy), for difference in differences(ir, None, source, limit);
-    subtraction(v, difference) <-- if options.earlier.split.is_none(), binary(v, operation, a, b), if operation.op == Op::Sub,
+    short_of_limit(copy, difference) <--
+        if options.earlier.split.is_none(), compared(copy, source, Predicate::Ne, other),
+        if is_counter(ir, source), if let Some(limit) = earlier_than(ir, other, copy),
+        for difference in differences(ir, None, source, limit);
+    subtraction(v, difference) <--
+        if options.earlier.split.is_none(), binary(v, operation, a, b), if operation.op == Op::Sub,
         for difference in differences(ir, None, a, b);
 
     seed(either) <-- comparison(_, _, difference), for either in [difference, difference.reversed()];
     seed(either) <-- short_of_limit(_, difference), for either in [difference, difference.reversed()];
     seed(either) <-- subtraction(_, difference), for either in [difference, difference.reversed()];
-    fact(difference, row) <-- seeds = all seed, flows = all ssa_flow, arguments = all argument_flow, targets = all target,
-        for (difference, row) in Demand::new(ir, Inputs::new(ir, flows, arguments, targets), &options.earlier.versions.repeats).facts(seeds);
+    fact(difference, row) <--
+        seeds = all seed, flows = all ssa_flow, arguments = all argument_flow, targets = all target,
+        for (difference, row) in Demand::new(ir, Inputs::new(ir, flows, arguments, targets),
+            &options.earlier.versions.repeats).facts(seeds);
 }
 
 rules! {
@@ -93,7 +98,8 @@ rules! {
     gap.by_second[d] := if order.may_reach(1) { Gap::top() } else { *x + taken_off(ir, b, bounds) } <--
         fact(d, ?Fact::Shortened(ordered, next, b)), order = gap[ordered], x = gap[next], bounds = range[b];
     /// Their ranges keep them so far apart.
-    gap.by_ranges[d] := apart(ir, d, a, b) <-- fact(d, Fact::Wanted), if ir[d.0.0].ty.is_int(), a = range[d.0.0], b = range[d.1.0];
+    gap.by_ranges[d] := apart(ir, d, a, b) <--
+        fact(d, Fact::Wanted), if ir[d.0.0].ty.is_int(), a = range[d.0.0], b = range[d.1.0];
 
     /// The gaps leave these outcomes.
     decided[v] := PotentialValues::of_truths(outcomes(predicate, *forward, *backward)) <--
@@ -106,16 +112,20 @@ rules! {
 
     /// It stays on one side of its limit.
     range.by_relations[copy] := beside(ir, d.1, limit, *forward, *backward) <--
-        short_of_limit(copy, d), if d.0.1 == Sign::Unsigned, limit = range[d.1.0], forward = gap[d], backward = gap[d.reversed()];
+        short_of_limit(copy, d), if d.0.1 == Sign::Unsigned, limit = range[d.1.0], forward = gap[d],
+        backward = gap[d.reversed()];
     /// It stays on one side of its limit.
     range.by_signed_relations[copy] := beside(ir, d.1, limit, *forward, *backward) <--
-        short_of_limit(copy, d), if d.0.1 == Sign::Signed, limit = range[d.1.0], forward = gap[d], backward = gap[d.reversed()];
+        short_of_limit(copy, d), if d.0.1 == Sign::Signed, limit = range[d.1.0], forward = gap[d],
+        backward = gap[d.reversed()];
     /// The gaps bound the difference.
     range.by_relations[v] := spanned(ir[v].ty, *flaws, *forward, *backward) <--
-        subtraction(v, d), if d.0.1 == Sign::Unsigned, flaws = undefined[v], forward = gap[d], backward = gap[d.reversed()];
+        subtraction(v, d), if d.0.1 == Sign::Unsigned, flaws = undefined[v], forward = gap[d],
+        backward = gap[d.reversed()];
     /// The gaps bound the difference.
     range.by_signed_relations[v] := spanned(ir[v].ty, *flaws, *forward, *backward) <--
-        subtraction(v, d), if d.0.1 == Sign::Signed, flaws = undefined[v], forward = gap[d], backward = gap[d.reversed()];
+        subtraction(v, d), if d.0.1 == Sign::Signed, flaws = undefined[v], forward = gap[d],
+        backward = gap[d.reversed()];
 }
 
 /// `x - y` with the given sign, or with each.

@@ -86,11 +86,15 @@ rules! {
     /// A pointer that is made from it has to stay on the heap.
     on_heap[from] <-- derived(to, from, at), carrier(from), live[at], on_heap[to];
     /// A callee may keep it or its address.
-    on_heap[base] <-- passes(base, c, index, receiver, at), carrier(base), !release(base, c), live[at], inner = captured[receiver],
-        if !Captures::ADDRESS_IS_NULL.contains(captured_by(ir, c, index, *inner).escaping()) || is_argument_memory(ir, c, index);
+    on_heap[base] <--
+        passes(base, c, index, receiver, at), carrier(base), !release(base, c), live[at], inner = captured[receiver],
+        if !Captures::ADDRESS_IS_NULL.contains(captured_by(ir, c, index, *inner).escaping())
+            || is_argument_memory(ir, c, index);
     /// A callee may return it, and the result has to stay on the heap.
-    on_heap[base] <-- passes(base, c, index, receiver, at), if ir[ir[c].value].ty != Type::Void, carrier(base), live[at],
-        inner = captured[receiver], if !Captures::ADDRESS_IS_NULL.contains(captured_by(ir, c, index, *inner)), on_heap[ir[c].value];
+    on_heap[base] <--
+        passes(base, c, index, receiver, at), if ir[ir[c].value].ty != Type::Void, carrier(base), live[at],
+        inner = captured[receiver], if !Captures::ADDRESS_IS_NULL.contains(captured_by(ir, c, index, *inner)),
+        on_heap[ir[c].value];
     /// A callee may free it.
     on_heap[base] <-- passes(base, c, index, receiver, at), carrier(base), !release(base, c),
         if !ir.declared_argument(c, index).flags.intersects(ValueFlags::NOFREE | ValueFlags::BYVAL),
@@ -103,7 +107,9 @@ rules! {
     /// Its function's frame is no place for it.
     stays[block] <-- allocation(block, _, f), unfit[f];
     /// It may run again, and metadata counts on another address then.
-    stays[block] <-- allocation(block, _, f), if may_repeat(ir, ir[block].block), below = forbidden[f], if below.contains(Change::SLOT_REUSE);
+    stays[block] <--
+        allocation(block, _, f), if may_repeat(ir, ir[block].block), below = forbidden[f],
+        if below.contains(Change::SLOT_REUSE);
     /// A phi may still hold the previous block when the allocation runs again, so the two cannot share a slot.
     stays[block] <-- allocation(block, _, _), early = earliest_phi[block], if !early.0 <= ir[ir[block].block].order;
 }

@@ -21,7 +21,8 @@ pub const CONTROL_REWRITES: [(&str, &str); 2] = [
     ("phi-folding", "moves an operation on a phi of constants into the predecessors"),
 ];
 
-/// Runs those of the [`CONTROL_REWRITES`] that are `enabled`, where they are approved. Returns the edits and the time of each.
+/// Runs those of the [`CONTROL_REWRITES`] that are `enabled`, where they are approved. Returns the edits and the time
+/// of each.
 #[doc(hidden)]
 pub fn rewrite_control_flow(
     module: &mut Module<'_>,

@@ -46,7 +46,8 @@ rules! {
     /// The parameter's address matters.
     relation addressed(Val);
     relation field_access(Val, Val, Part);
-    /// `(parameter, call)`: the call would have to load the fields. From a stack slot they can stay in registers instead.
+    /// `(parameter, call)`: the call would have to load the fields. From a stack slot they can stay in registers
+    /// instead.
     relation loading_call(Val, Call);
     /// The function has a parameter whose fields could change under it.
     relation watched(Func);
@@ -59,19 +60,25 @@ rules! {
         outcome = values[user], if how != Use::NullTest || outcome.replacement().is_none();
     addressed(p) <-- parameter_use(p, _, None);
     /// A caller may not be given loads.
-    addressed(p) <-- direct_call(c, f, _), if !ir.may_change_function(ir[c].caller, Change::ACCESSES), for p in ir[f].parameters();
+    addressed(p) <--
+        direct_call(c, f, _), if !ir.may_change_function(ir[c].caller, Change::ACCESSES), for p in ir[f].parameters();
     addressed(p) <-- derived(_, p, at), if ir.can_privatize(p), live[at];
-    field_access(p, user, part) <-- parameter_use(p, user, ?Some(part)), !addressed(p), if let Some(f) = ir.function_of(p), retypable(f);
-    loading_call(p, c) <-- direct_call(c, f, at), retypable(f), live[at], for (p, &passed) in ir[f].parameters().zip(ir.arguments(c)),
+    field_access(p, user, part) <--
+        parameter_use(p, user, ?Some(part)), !addressed(p), if let Some(f) = ir.function_of(p), retypable(f);
+    loading_call(p, c) <--
+        direct_call(c, f, at), retypable(f), live[at], for (p, &passed) in ir[f].parameters().zip(ir.arguments(c)),
         if ir.can_privatize(p) && !is_byval(ir, p) && !is_on_stack(ir, passed);
 
     watched(f) <-- field_access(p, _, _), if let Some(f) = ir.function_of(p), shared[p];
     cover after_write[v] <-- watched(f), for v in ir.instructions(f);
     /// It follows a write.
-    after_write[next] <-- watched(f), for v in ir.instructions(f), if writes(ir, v), for next in following(ir, v), live[ir[v].at];
+    after_write[next] <--
+        watched(f), for v in ir.instructions(f), if writes(ir, v), for next in following(ir, v), live[ir[v].at];
     /// It follows a call that may write, or wait for a thread that does.
-    after_write[next] <-- watched(f), for v in ir.instructions(f), if let Kind::Call(c) = ir[v].kind, for next in following(ir, v),
-        live[ir[v].at], effects = memory[c], syncs = may_sync[c], if *syncs || (*effects & !Memory::INACCESSIBLE).ways().contains(ReadWrite::WRITE);
+    after_write[next] <--
+        watched(f), for v in ir.instructions(f), if let Kind::Call(c) = ir[v].kind, for next in following(ir, v),
+        live[ir[v].at], effects = memory[c], syncs = may_sync[c],
+        if *syncs || (*effects & !Memory::INACCESSIBLE).ways().contains(ReadWrite::WRITE);
     /// Control goes on.
     after_write[next] <-- watched(f), for v in ir.instructions(f), for next in following(ir, v), after_write[v];
 

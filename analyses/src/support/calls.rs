@@ -57,7 +57,8 @@ rules! {
     candidates(c, functions) <-- narrowed(c, functions);
     candidates(c, functions) <-- indirect_call(c, pointer, _), !narrowed(c, _), let place = Pointee::of(ir, pointer),
         set = callees[place.object], if let Some(functions) = functions_in(ir, c, &all_moved(&set, place));
-    indirect_target(c, callee, point_of(ir, c, number)) <-- candidates(c, functions), for (number, callee) in (0..).zip(functions);
+    indirect_target(c, callee, point_of(ir, c, number)) <--
+        candidates(c, functions), for (number, callee) in (0..).zip(functions);
     target(c, callee, at) <-- direct_call(c, callee, at);
     target(c, callee, at) <-- indirect_target(c, callee, at);
     resolved(c) <-- direct_call(c, _, _);
@@ -65,9 +66,11 @@ rules! {
 
     miscalled(member.object) <-- indirect_call(c, pointer, _), !candidates(c, _),
         set = points_to[root(ir, pointer)], for &member in set.members().unwrap_or_default();
-    closed(f) <-- function(f), if ir[f].exact, let address = ir[ir[f].symbol].address, !leaks[address], !miscalled(address);
+    closed(f) <--
+        function(f), if ir[f].exact, let address = ir[ir[f].symbol].address, !leaks[address], !miscalled(address);
 
-    called_unseen(f) <-- indirect_call(c, _, _), !candidates(c, _), set = all_callees[c], if set.is_finite(), for f in set.iter();
+    called_unseen(f) <--
+        indirect_call(c, _, _), !candidates(c, _), set = all_callees[c], if set.is_finite(), for f in set.iter();
     closed(f) <-- gone = escaped[()], if !gone.is_top(), function(f), if ir[f].exact,
         if ir.origin_of_function(f) != f || !gone.names(ir[ir[f].symbol].address), !called_unseen(f);
 }

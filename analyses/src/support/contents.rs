@@ -54,7 +54,8 @@ rules! {
     touches(member.moved(place), v) <-- memory_access(v, _, pointer, _, _, _), let place = Pointee::of(ir, pointer),
         set = points_to[place.object], for &member in set.members().unwrap_or_default();
     tracked(v) <-- alloca(v), !leaks[v];
-    tracked(ir[symbol].address) <-- for symbol in ir.symbols(), if ir[symbol].function.is_none(), !leaks[ir[symbol].address];
+    tracked(ir[symbol].address) <--
+        for symbol in ir.symbols(), if ir[symbol].function.is_none(), !leaks[ir[symbol].address];
     handed_on(base, user) <-- pointer_use(base, user, how, _), if matches!(ir[base].kind, Kind::Alloca { .. }),
         if !matches!(how, Use::Access(..) | Use::Compare | Use::NullTest);
     handed_on(from, to) <-- derived(to, from, _), if matches!(ir[from].kind, Kind::Alloca { .. });
@@ -70,12 +71,17 @@ rules! {
     initial(v, stated.clone()) <-- for &(v, ref stated) in &options.earlier.versions.initial;
     loaded(v) <-- for &v in &options.earlier.versions.described;
 
-    written(place.object) <-- memory_access(v, _, _, ways, access, _), if ways != ReadWrite::READ || !access.is_plain(), touches(place, v);
+    written(place.object) <--
+        memory_access(v, _, _, ways, access, _), if ways != ReadWrite::READ || !access.is_plain(), touches(place, v);
     written(member.object) <-- pointer_use(base, _, ?Use::Argument(c, index), _),
-        if ir.declared_argument(c, index).has(ValueFlags::WRITABLE), set = points_to[base], for &member in set.members().unwrap_or_default();
-    unwritten(symbol) <-- tracked(object), !written(object), if let Some(symbol) = symbol_of(ir, object), if ir.has_initializer(symbol);
-    table_load(v, table, offset, stride, index) <-- loaded(v), if let Some((table, offset, stride, index)) = as_element(ir, v), if ir[table].constant;
-    table_load(v, table, offset, stride, index) <-- loaded(v), if let Some((table, offset, stride, index)) = as_element(ir, v), unwritten(table);
+        if ir.declared_argument(c, index).has(ValueFlags::WRITABLE), set = points_to[base],
+        for &member in set.members().unwrap_or_default();
+    unwritten(symbol) <--
+        tracked(object), !written(object), if let Some(symbol) = symbol_of(ir, object), if ir.has_initializer(symbol);
+    table_load(v, table, offset, stride, index) <--
+        loaded(v), if let Some((table, offset, stride, index)) = as_element(ir, v), if ir[table].constant;
+    table_load(v, table, offset, stride, index) <--
+        loaded(v), if let Some((table, offset, stride, index)) = as_element(ir, v), unwritten(table);
 }
 
 fn symbol_of(ir: &Ir, object: Val) -> Option<Symbol> {

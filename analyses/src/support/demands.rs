@@ -180,8 +180,10 @@ rules! {
     /// An invoke that unwinds comes back too, unless the search for a handler ends the program first.
     comes_back(c) <-- call(c, _, _), if ir.catches_all(c), !may_hang[c];
     reenters(c) <-- recursive(f, component), target(c, f, _), recursive(ir[c].caller, component);
-    stretch(start, end, local) <-- calls = all comes_back, let returning = Rc::new(calls.iter().map(|row| row.0).collect::<HashSet<_>>()),
-        function(f), if ir[f].exact && ir[f].parameters().len() > 0, for (start, end, local) in stretches(ir, f, &returning), live[ir[start].at];
+    stretch(start, end, local) <--
+        calls = all comes_back, let returning = Rc::new(calls.iter().map(|row| row.0).collect::<HashSet<_>>()),
+        function(f), if ir[f].exact && ir[f].parameters().len() > 0,
+        for (start, end, local) in stretches(ir, f, &returning), live[ir[start].at];
 
     grows(ir[c].value) <-- comes_back(c), may_map[c];
     grows(ir[c].value) <-- comes_back(c), may_sync[c];
@@ -199,7 +201,8 @@ rules! {
     /// Reaching `unreachable` is undefined.
     known ahead[start] = Demands::bottom() <-- stretch(start, end, _), if ir[end].kind == Kind::Unreachable;
 
-    cover ahead[start] <-- stretch(start, end, _), if matches!(ir[end].kind, Kind::Branch | Kind::Switch(_)) || waits(ir[end].kind);
+    cover ahead[start] <--
+        stretch(start, end, _), if matches!(ir[end].kind, Kind::Branch | Kind::Switch(_)) || waits(ir[end].kind);
     cover ahead[start] <-- stretch(start, end, _), if let Kind::Call(c) = ir[end].kind, comes_back(c);
     /// The path may go on this way.
     ahead[start] = later.before_growth(may_grow) <-- goes_on(start, next, may_grow), later = ahead[next];

@@ -104,7 +104,8 @@ rules! {
         !address_taken(ir[symbol].address);
 
     early_flow(to, Pointee::of(ir, from).stepped(ir, to)) <-- joined(to, from, _);
-    early_flow(ir[f].returned, Pointee::of(ir, from)) <-- returns_value(_, f, from), if ir[f].exact && ir[from].ty.is_pointer();
+    early_flow(ir[f].returned, Pointee::of(ir, from)) <--
+        returns_value(_, f, from), if ir[f].exact && ir[from].ty.is_pointer();
     early_flow(ir[c].value, Pointee::of(ir, ir[f].returned)) <-- direct_call(c, f, _),
         if ir[f].exact && ir[ir[c].value].ty.is_pointer();
     early_flow(p, Pointee::of(ir, x)) <-- directly_called(f), direct_call(c, f, _),
@@ -113,7 +114,8 @@ rules! {
 
     known points_to[v] = [Pointee::of(ir, v)].into_iter().collect() <-- alloca(v);
     known points_to[v] = of_constant(ir, stated, invalid && ir[v].ty == ascribe_ir::Type::Pointer(0)) <--
-        let invalid = null_is_nowhere_valid(ir), constant(v), if ir[v].ty.is_pointer(), if let Some(stated) = ir.constant(v);
+        let invalid = null_is_nowhere_valid(ir), constant(v), if ir[v].ty.is_pointer(),
+        if let Some(stated) = ir.constant(v);
     points_to[to] := all_moved(set, from) <-- early_flow(to, from), set = points_to[from.object];
 
     cover leaks[v] <-- early_join(v);
@@ -129,7 +131,8 @@ rules! {
         leaks[receiver(ir, c, index)];
     /// It may be a function, which even a callee that only reads can call.
     leaks[base] <-- pointer_use(base, _, ?Use::Argument(c, index), _), if is_only_read(ir, c, index),
-        set = frozen points_to[base], if set.members().into_iter().flatten().any(|member| is_function(ir, member.object)),
+        set = frozen points_to[base],
+        if set.members().into_iter().flatten().any(|member| is_function(ir, member.object)),
         leaks[receiver(ir, c, index)];
     leaks[from.object] <-- early_flow(to, from), leaks[to];
     /// It joins pointers that are unknown.

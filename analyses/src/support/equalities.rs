@@ -20,18 +20,24 @@ rules! {
 
     cover same_as[v] <-- ssa_join(v), if forwards(ir, v) && !is_marked(ir, v);
     /// A value that is itself forwarded arrives.
-    same_as[to] = x <-- ssa_flow(to, from, at), if forwards(ir, to) && forwards(ir, ir.original(from)), live[at], x = same_as[ir.original(from)];
+    same_as[to] = x <--
+        ssa_flow(to, from, at), if forwards(ir, to) && forwards(ir, ir.original(from)), live[at],
+        x = same_as[ir.original(from)];
     /// A value arrives.
-    same_as[to] = Flat::Just(ir.original(from)) <-- ssa_flow(to, from, at), if forwards(ir, to) && !forwards(ir, ir.original(from)), live[at];
+    same_as[to] = Flat::Just(ir.original(from)) <--
+        ssa_flow(to, from, at), if forwards(ir, to) && !forwards(ir, ir.original(from)), live[at];
     /// The select's condition is poison, so neither arm arrives.
     same_as[v] = Flat::Any <-- select(v, condition), live[ir[v].at], set = frozen values[condition], if set.is_bottom();
 
     /// The callee returns something other than a parameter.
     same_as[ir[c].value] := Flat::Any <-- direct_call(c, f, _), if forwards(ir, ir[c].value),
-        result = same_as[ir[f].returned], if *result != Flat::None && !result.just().is_some_and(|&v| is_parameter(ir, v));
+        result = same_as[ir[f].returned],
+        if *result != Flat::None && !result.just().is_some_and(|&v| is_parameter(ir, v));
     /// The callee returns this argument.
-    same_as[ir[c].value] = if forwards(ir, x) { *known } else { Flat::Just(x) } <-- direct_call(c, f, _), if forwards(ir, ir[c].value),
-        for (p, x) in ir[f].parameters().zip(ir.arguments(c).iter().map(|&x| ir.original(x))), if ir[p].ty == ir[ir[c].value].ty,
+    same_as[ir[c].value] = if forwards(ir, x) { *known } else { Flat::Just(x) } <--
+        direct_call(c, f, _), if forwards(ir, ir[c].value),
+        for (p, x) in ir[f].parameters().zip(ir.arguments(c).iter().map(|&x| ir.original(x))),
+        if ir[p].ty == ir[ir[c].value].ty,
         result = same_as[ir[f].returned], known = same_as[x], if *result == Flat::Just(p) || *result == Flat::Any;
     /// The parameter is marked `returned`.
     known same_as[ir[f].returned] = Flat::Just(p) <-- function(f), if let Some(p) = marked(ir, f);

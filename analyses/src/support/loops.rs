@@ -47,7 +47,8 @@ rules! {
         if let (Kind::Compute(operation), &[before, amount]) = (ir[moved].kind, ir.operands(moved)),
         x = range[before], y = range[amount], for reason in arithmetic(ir, &operation, [&x, &y], before, next);
     /// An `inbounds` offset does not wrap.
-    advances(phi, if bytes > 0 { Progress::Rises { signed: false } } else { Progress::Falls { signed: false } }, edge) <--
+    advances(phi, if bytes > 0 { Progress::Rises { signed: false } } else { Progress::Falls { signed: false } },
+            edge) <--
         step(phi, next, edge), let moved = ir.original(next), if let Kind::Offset(offset) = ir[moved].kind,
         if let Some(bytes) = offset.fixed(), if bytes != 0 && offset.in_bounds,
         if is_tested(ir, next, SEARCH_DEPTH) || is_tested(ir, ir.operands(moved)[0], SEARCH_DEPTH);

@@ -15,7 +15,8 @@ rules! {
     pub(crate) lattice may_map(Site): bool;
 
     /// No intrinsic does so itself.
-    known may_map[c] = false <-- direct_call(c, f, _), if ir[f].intrinsic.is_some() && ir.effects(c).has(FunctionFlags::NOCALLBACK);
+    known may_map[c] = false <--
+        direct_call(c, f, _), if ir[f].intrinsic.is_some() && ir.effects(c).has(FunctionFlags::NOCALLBACK);
 }
 
 impl Effect for may_map {

@@ -31,7 +31,9 @@ rules! {
         set = frozen values[x], if set.replacement().is_none() || !ir.is_replaceable(ir.original(x)),
         needed[user], needed[receiver];
     /// It marks the lifetime of an alloca that stays.
-    needed[marker] <-- instruction(marker, _), if matches!(ir[marker].kind, Kind::Lifetime { .. }), needed[ir.original(ir.operands(marker)[0])];
+    needed[marker] <--
+        instruction(marker, _), if matches!(ir[marker].kind, Kind::Lifetime { .. }),
+        needed[ir.original(ir.operands(marker)[0])];
 }
 
 fn can_erase(ir: &Ir, call: Call) -> bool {

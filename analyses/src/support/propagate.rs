@@ -82,7 +82,8 @@ rules! {
 
     cover L[v] <-- described(v), if L::tracks(ir[v].ty);
     /// A value flows here.
-    L[to] = x <-- flow(to, from, at), if L::tracks(ir[to].ty) && !matches!(ir[to].kind, Kind::Copy(_)), live[at], x = L[from];
+    L[to] = x <--
+        flow(to, from, at), if L::tracks(ir[to].ty) && !matches!(ir[to].kind, Kind::Copy(_)), live[at], x = L[from];
     /// Memory starts with this.
     L[v] = of_constant::<L>(&stated, ir[v].ty, ir, options) <-- initial(v, stated), if L::tracks(ir[v].ty);
 
@@ -91,10 +92,12 @@ rules! {
         compared(copy, source, predicate, other), let ty = ir[copy].ty, if L::tracks(ty), x = L[source], y = L[other];
     /// A condition on what is computed from it holds here.
     L[copy] = L::as_operand(x, &operation, ir.operands(user).get(1).and_then(|&second| ir.integer(second)), y) <--
-        operand_of(copy, source, user, result), if L::tracks(ir[copy].ty), if let Kind::Compute(operation) = ir[user].kind,
+        operand_of(copy, source, user, result), if L::tracks(ir[copy].ty),
+        if let Kind::Compute(operation) = ir[user].kind,
         x = L[source], y = L[result];
     /// It has been accessed.
-    L[copy] = L::accessed(x, align, nonnull) <-- accessed(copy, source, align, nonnull), if L::tracks(ir[copy].ty), x = L[source];
+    L[copy] = L::accessed(x, align, nonnull) <--
+        accessed(copy, source, align, nonnull), if L::tracks(ir[copy].ty), x = L[source];
 }
 
 fn of_constant<L: ValueDomain>(stated: &Constant, ty: Type, ir: &Ir, options: &Options) -> L::Value {

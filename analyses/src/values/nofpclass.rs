@@ -18,7 +18,8 @@ rules! {
     pub lattice classes(Val): FloatClasses;
 
     /// It is computed from this.
-    classes[v] := FloatClasses::apply(&operation, &[*a]) <-- unary(v, operation, x), if ir[v].ty.is_float(), a = classes[x];
+    classes[v] := FloatClasses::apply(&operation, &[*a]) <--
+        unary(v, operation, x), if ir[v].ty.is_float(), a = classes[x];
     /// It is computed from these.
     classes[v] := FloatClasses::apply(&operation, &[*a, *b]) <--
         binary(v, operation, x, y), if ir[v].ty.is_float(), a = classes[x], b = classes[y];

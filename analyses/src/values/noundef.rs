@@ -43,7 +43,8 @@ rules! {
 
     cover undefined[v] <-- described(v), if ir[v].ty.is_data();
     /// A value flows here.
-    undefined[to] = *x & left <-- flow(to, from, at), let left = ir.condition(to).map_or(Undefined::all(), |known| after(ir, to, known)),
+    undefined[to] = *x & left <--
+        flow(to, from, at), let left = ir.condition(to).map_or(Undefined::all(), |known| after(ir, to, known)),
         if !left.is_empty() && !is_defined(ir, from), live[at], x = undefined[from];
     /// Memory starts with this.
     undefined[v] = of_constant(&stated) <-- initial(v, stated);
@@ -52,11 +53,14 @@ rules! {
     /// Attributes or metadata make poison of the values that break them.
     undefined[v] = Undefined::POISON <-- annotated(v), if ir.declared(v).may_poison();
     /// An operand is not well defined.
-    undefined[v] := *x <-- instruction(v, _), if is_followed(ir, v), for &operand in inputs(ir, v), if !is_defined(ir, operand), x = undefined[operand];
+    undefined[v] := *x <--
+        instruction(v, _), if is_followed(ir, v), for &operand in inputs(ir, v), if !is_defined(ir, operand),
+        x = undefined[operand];
     /// What decides this part of a select or of a `with.overflow` is not well defined.
     undefined[part] := *x <-- part_of(part, whole), for &operand in deciding(ir, part, whole), x = undefined[operand];
     /// The operation can make poison.
-    undefined[v] := if makes_poison(ir, v) { Undefined::POISON } else { Undefined::empty() } <-- instruction(v, _), if is_followed(ir, v);
+    undefined[v] := if makes_poison(ir, v) { Undefined::POISON } else { Undefined::empty() } <--
+        instruction(v, _), if is_followed(ir, v);
 }
 
 fn of_constant(stated: &Constant) -> Undefined {

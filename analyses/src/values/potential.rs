@@ -27,7 +27,8 @@ rules! {
     /// It is computed from this.
     values[v] := PotentialValues::apply(options, &operation, [a]) <-- unary(v, operation, x), a = values[x];
     /// It is computed from these.
-    values[v] := PotentialValues::apply(options, &operation, [a, b]) <-- binary(v, operation, x, y), a = values[x], b = values[y];
+    values[v] := PotentialValues::apply(options, &operation, [a, b]) <--
+        binary(v, operation, x, y), a = values[x], b = values[y];
     /// It is computed from these.
     values[v] := PotentialValues::apply(options, &operation, [a, b, c]) <--
         ternary(v, operation, x, y, z), a = values[x], b = values[y], c = values[z];
@@ -42,7 +43,8 @@ rules! {
 
     /// Attributes promise how the parameter is accessed, and would not hold of a variable's address in its place.
     values[p] = PotentialValues::top() <-- argument_flow(p, x, c, at), if ir[p].ty.is_pointer(),
-        if sets_arguments_apart(ir.effects(c)) || ir.function_of(p).is_some_and(|f| sets_arguments_apart(ir.effects(f))) || is_noalias(ir, p, c),
+        if sets_arguments_apart(ir.effects(c)) || ir.function_of(p).is_some_and(|f| sets_arguments_apart(ir.effects(f)))
+            || is_noalias(ir, p, c),
         crate::liveness::live[at], a = values[x], if a.is_top() || a.names_a_variable(ir);
 }
 

@@ -164,6 +164,9 @@ impl Debug for Possible {
 /// The constants that an integer, a float or a pointer may be.
 pub type PotentialValues = PotentialSet<Possible>;
 
+/// An operation on sets that have more ways to choose operands gives any value.
+const MAX_CHOICES: usize = 2048;
+
 /// Both values of an `i1` are any value, so its sets keep one.
 fn limit(options: &Options, is_bool: bool) -> u16 {
     if is_bool { 1 } else { options.max_potential_values.clamp(1, Options::MAX_POTENTIAL_VALUES) }
@@ -276,7 +279,11 @@ impl PotentialValues {
             return Self::top();
         }
         let sets = sets.map(Option::unwrap_or_default);
-        for mut choice in 0..sets.iter().map(|set| set.len()).product() {
+        let choices = sets.iter().map(|set| set.len()).product();
+        if choices > MAX_CHOICES {
+            return Self::top();
+        }
+        for mut choice in 0..choices {
             let numbers = sets.map(|set| {
                 let member = &set[choice % set.len()];
                 choice /= set.len();

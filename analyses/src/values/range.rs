@@ -31,12 +31,16 @@ rules! {
     /// It is computed from this.
     range[v] := Range::apply(&operation, &[a]) <-- unary(v, operation, x), if is_on_ints(&operation), a = range[x];
     /// It is computed from these.
-    range[v] := Range::apply(&operation, &[a, b]) <-- binary(v, operation, x, y), if is_on_ints(&operation), a = range[x], b = range[y];
+    range[v] := Range::apply(&operation, &[a, b]) <--
+        binary(v, operation, x, y), if is_on_ints(&operation), a = range[x], b = range[y];
     /// It is computed from these.
-    range[v] := Range::apply(&operation, &[a, b, c]) <-- ternary(v, operation, x, y, z), a = range[x], b = range[y], c = range[z];
+    range[v] := Range::apply(&operation, &[a, b, c]) <--
+        ternary(v, operation, x, y, z), a = range[x], b = range[y], c = range[z];
     /// It freezes this, which becomes any value if it is undef or poison.
-    range[v] := if flaws.is_empty() { a.clone() } else { Range::top() } <-- freeze(v, x), if ir[v].ty.is_int(), a = range[x], flaws = undefined[x];
-    widen range[v] = nearby.around(ir, v) <-- operations = all binary, let nearby = Arc::new(Comparisons::new(ir, operations)),
+    range[v] := if flaws.is_empty() { a.clone() } else { Range::top() } <--
+        freeze(v, x), if ir[v].ty.is_int(), a = range[x], flaws = undefined[x];
+    widen range[v] = nearby.around(ir, v) <--
+        operations = all binary, let nearby = Arc::new(Comparisons::new(ir, operations)),
         described(v), if ir[v].ty.is_int() && is_cycle_head(ir[v].kind);
 
     // Each lattice learns from the other where it tends to lose what the other keeps. Elsewhere, operands that have
@@ -45,22 +49,28 @@ rules! {
     range.by_values[v] := set.to_range() <-- described(v), if ir[v].ty.is_int(),
         if is_cycle_head(ir[v].kind) || matches!(ir[v].kind, Kind::Load(..)), set = values[v];
     /// It is one of its potential values.
-    range.by_values[v] := set.to_range() <-- instruction(v, _), if ir[v].ty.is_int() && is_beyond_ranges(ir[v].kind), set = values[v];
+    range.by_values[v] := set.to_range() <--
+        instruction(v, _), if ir[v].ty.is_int() && is_beyond_ranges(ir[v].kind), set = values[v];
     /// Its range has few members.
-    values.by_range[v] := PotentialValues::of_range(options, bounds) <-- ssa_join(v), if ir[v].ty.is_int() && matches!(ir[v].kind, Kind::Copy(_)),
+    values.by_range[v] := PotentialValues::of_range(options, bounds) <--
+        ssa_join(v), if ir[v].ty.is_int() && matches!(ir[v].kind, Kind::Copy(_)),
         bounds = range.own[v];
     /// Its range has few members.
-    values.by_range[v] := PotentialValues::of_range(options, bounds) <-- instruction(v, _), if narrows(ir[v].kind), bounds = range.own[v];
+    values.by_range[v] := PotentialValues::of_range(options, bounds) <--
+        instruction(v, _), if narrows(ir[v].kind), bounds = range.own[v];
     /// Its range has few members.
     values.by_range[v] := PotentialValues::of_range(options, bounds) <--
         part_of(v, _), if let Kind::Part(part) = ir[v].kind, if part.operation.is_some(), bounds = range.own[v];
 
     // An `i1` is decided through its potential values.
     /// The switch's operand may have this case's value.
-    live.by_range[to] := true <-- taken_if(to, at, x, case, _), if case.width() > 1, live[at], bounds = range[x], if bounds.contains(&case);
+    live.by_range[to] := true <--
+        taken_if(to, at, x, case, _), if case.width() > 1, live[at], bounds = range[x], if bounds.contains(&case);
     /// The switch's operand may have a value that is no case.
-    live.by_range[to] := true <-- taken_otherwise(to, at, x, switch), if ir[x].ty != Type::Int(1), live[at], bounds = range[x],
-        if bounds.enumerate(ir.cases(switch).len()).is_none_or(|ints| ints.iter().any(|int| ir[ir.taken(switch, int)].at == to));
+    live.by_range[to] := true <--
+        taken_otherwise(to, at, x, switch), if ir[x].ty != Type::Int(1), live[at], bounds = range[x],
+        if bounds.enumerate(ir.cases(switch).len())
+            .is_none_or(|ints| ints.iter().any(|int| ir[ir.taken(switch, int)].at == to));
 }
 
 /// An integer that comes from floats or pointers.

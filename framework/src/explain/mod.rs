@@ -1,7 +1,7 @@
 //! Why a cell holds its value, and why a relation has a row.
 //!
-//! With [`Settings::explain`](crate::Settings::explain) the rule instances are kept, and a question evaluates them again
-//! on the final values. Each derived row keeps the rule and the premises that first gave it.
+//! With [`Settings::explain`](crate::Settings::explain) the rule instances are kept, and a question evaluates them
+//! again on the final values. Each derived row keeps the rule and the premises that first gave it.
 
 mod rows;
 

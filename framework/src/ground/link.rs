@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::body::Column;
 use super::{Body, EVERY_KEY, Grounded, Instances, Read, TOP, Table, Tables, Yield};
 use crate::rule::{Node, Rule};
-use crate::solve::cells_on_cycles;
+use crate::solve::{cells_on_cycles, crowded_cells_on_cycles};
 use crate::{Database, RuleName, Settings};
 
 const MEET: RuleName = RuleName { text: "Meet of the known bound and the channels", file: "", line: 0 };
@@ -23,7 +23,8 @@ pub(crate) struct Linked {
     /// Whether its lattice lacks a finite height.
     pub can_climb: bool,
     pub len: usize,
-    /// Until the graph takes them, one for each column of each instance. A head that its channel does not cover is the shared top.
+    /// Until the graph takes them, one for each column of each instance. A head that its channel does not cover is the
+    /// shared top.
     pub cells: Vec<u32>,
     pub kept: Option<Kept>,
     /// Whether each instance gives what it reads, unchanged.
@@ -290,7 +291,13 @@ fn widen(numbered: &mut Numbered, widenings: Vec<Vec<Widening>>, settings: &Sett
         rules.iter().flat_map(|(keys, _)| candidates(table, keys)).map(move |(slot, _)| base + slot)
     });
     let can_climb = |table| !tables.get(table).store.finite_height();
-    let on_cycle = (!grows).then(|| cells_on_cycles(rules, numbering.open_cells as usize, can_climb, roots));
+    let (roots, cells) = (Vec::from_iter(roots), numbering.open_cells as usize);
+    let on_cycle = (!grows).then(|| {
+        let mut found = cells_on_cycles(rules, cells, can_climb, roots.iter().copied());
+        found
+            .extend(crowded_cells_on_cycles(rules, cells, roots.iter().copied()).into_iter().map(|cell| cell as usize));
+        found
+    });
     for ((rules, table), base) in widenings.into_iter().zip(&mut tables.solving).zip(bases) {
         for (keys, rounding) in rules {
             let mut widened = candidates(table, &keys);

@@ -113,7 +113,23 @@ impl<T: Member> Lattice for BoundedSet<T> {
             self.clone_from(other);
             return true;
         }
-        other.members.iter().fold(false, |changed, member| self.insert(member.clone()) | changed)
+        if let [only] = &other.members[..] {
+            return self.insert(only.clone());
+        }
+        // Both are in order, so one pass finds what is new, and the sort has two runs to merge.
+        let mut ours = self.members.iter().peekable();
+        let is_new = |member: &&T| {
+            while ours.next_if(|own| own < member).is_some() {}
+            ours.peek() != Some(member)
+        };
+        let new: SmallVec<[T; 8]> = other.members.iter().filter(is_new).cloned().collect();
+        if self.members.len() + new.len() > usize::from(self.limit) {
+            *self = Self::top();
+        } else if !new.is_empty() {
+            self.members.extend(new.iter().cloned());
+            self.members.sort();
+        }
+        !new.is_empty()
     }
 
     fn meet(&mut self, other: &Self) -> bool {

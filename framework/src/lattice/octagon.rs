@@ -199,8 +199,8 @@ impl<V: Clone + Ord> Octagon<V> {
         self.retaining(|other| other != variable)
     }
 
-    /// After `variable = from + c` for any `c` in the range, or `variable = c` without `from`. That may name the variable
-    /// itself.
+    /// After `variable = from + c` for any `c` in the range, or `variable = c` without `from`. That may name the
+    /// variable itself.
     #[must_use]
     pub fn assigned(&self, variable: V, from: Option<Signed<V>>, constant: std::ops::RangeInclusive<i128>) -> Self {
         let (low, high, term) = (*constant.start(), *constant.end(), Signed::Plus(variable.clone()));

@@ -117,7 +117,8 @@ impl Database {
     }
 
     /// Says where in the program each key of a type lies, by its index: a definition before its uses, as far as can
-    /// be. Ranks of all types share one dense scale. It changes only the order of [`Graph::instances`](crate::strategy::Graph::instances).
+    /// be. Ranks of all types share one dense scale. It changes only the order of
+    /// [`Graph::instances`](crate::strategy::Graph::instances).
     pub fn rank<K: Key>(&mut self, ranks: Vec<u32>) {
         self.ranks.insert(TypeId::of::<K>(), ranks.into());
     }

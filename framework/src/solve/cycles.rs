@@ -6,6 +6,8 @@ use super::Buckets;
 use crate::ground::Linked;
 
 const DONE: u32 = u32::MAX;
+/// With fewer writers, a round for each costs little.
+const CROWD: u32 = 256;
 
 /// The cells, among those that `roots` reach, on a cycle of value reads within the tables that `can_climb`.
 ///
@@ -27,6 +29,27 @@ pub(crate) fn cells_on_cycles(
     let mut on_cycle = FixedBitSet::with_capacity(cells);
     for_each_cycle(cells, &edges, roots, |members| members.iter().for_each(|&member| on_cycle.insert(member as usize)));
     on_cycle
+}
+
+/// The cells among `roots` that have very many writers and lie on any cycle, be it through a guard or a finite lattice.
+///
+/// Such a cycle ends by itself, but may take a round for each writer, as a state machine's does.
+pub(crate) fn crowded_cells_on_cycles(rules: &[Linked], cells: usize, roots: impl Iterator<Item = u32>) -> Vec<u32> {
+    let rows = || rules.iter().flat_map(|rule| rule.cells.chunks_exact(rule.columns.len()).map(move |row| (rule, row)));
+    let mut writers = vec![0_u32; cells];
+    rows().for_each(|(_, row)| writers[row[0] as usize] += 1);
+    let mut crowded: Vec<_> = roots.filter(|&root| writers[root as usize] > CROWD).collect();
+    if !crowded.is_empty() {
+        let writing = rows().filter(|(rule, row)| row[0] != rule.columns[0].base);
+        let reads = writing.flat_map(|(_, row)| row[1..].iter().map(|&read| (row[0], read)));
+        let (edges, mut on_cycle) =
+            (Vec::from_iter(reads.filter(|edge| (edge.1 as usize) < cells)), FixedBitSet::with_capacity(cells));
+        for_each_cycle(cells, &edges, crowded.iter().copied(), |members| {
+            on_cycle.extend(members.iter().map(|&member| member as usize))
+        });
+        crowded.retain(|&cell| on_cycle[cell as usize]);
+    }
+    crowded
 }
 
 /// Reports each strongly connected component with a cycle that `roots` reach. This is Tarjan's algorithm with an

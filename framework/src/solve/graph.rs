@@ -139,8 +139,8 @@ impl Graph {
         self.active[first..].to_vec()
     }
 
-    /// Gives every cell of a growing graph the number that `numbering` has for the slot that `moved` gives for its table
-    /// and slot. A copy that thereby becomes idle or a repeat is no longer woken.
+    /// Gives every cell of a growing graph the number that `numbering` has for the slot that `moved` gives for its
+    /// table and slot. A copy that thereby becomes idle or a repeat is no longer woken.
     pub(super) fn renumber(&mut self, numbering: &Numbering, moved: impl Fn(u32, u32) -> u32) {
         (self.bases, self.cells, self.writers) = (numbering.bases(), numbering.open_cells, OnceLock::new());
         self.growing_readers.iter_mut().for_each(SmallVec::clear);

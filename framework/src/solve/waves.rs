@@ -1,7 +1,7 @@
 //! Solves a stage whose instances depend on its values: solve, ground what the new members give, and solve on.
 //!
-//! Each wave ends at the least fixpoint of the instances so far, whatever the strategy. So the next wave is the same for
-//! all strategies, and the last is the least fixpoint of the rules.
+//! Each wave ends at the least fixpoint of the instances so far, whatever the strategy. So the next wave is the same
+//! for all strategies, and the last is the least fixpoint of the rules.
 
 use hashbrown::HashMap;
 
@@ -114,7 +114,8 @@ impl Waves<'_> {
         self.run.graph.renumber(&self.numbering, |_, slot| slot);
     }
 
-    /// Merges the cells on each cycle of copies and applies the latest reductions, then wakes the readers of what changed.
+    /// Merges the cells on each cycle of copies and applies the latest reductions, then wakes the readers of what
+    /// changed.
     fn tidy(&mut self, due: &mut Vec<Instance>) {
         self.tidied_at = self.run.graph.instance_count();
         // Explanations and checks are of the rules as written.

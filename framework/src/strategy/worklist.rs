@@ -11,7 +11,8 @@ use super::{Graph, Instance, Solver, Stop, Strategy};
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub enum Worklist {
-    /// The next in the program's own order, going back at once only for a short way.
+    /// The next in the program's own order, going back at once only for a short way. Where that order does
+    /// badly, as [`Priority`](Self::Priority).
     #[default]
     ProgramOrder,
     /// The one that has waited longest.
@@ -45,11 +46,22 @@ impl Strategy for Worklist {
         match self {
             Self::Fifo => in_turn(graph, solver, graph.instances(), VecDeque::pop_front),
             Self::Lifo => in_turn(graph, solver, graph.instances(), VecDeque::pop_back),
-            Self::ProgramOrder => by_rank(graph, solver, |position| Instance(position as u32), Instance::index),
+            Self::ProgramOrder => {
+                let patience = PATIENCE * graph.instances().len();
+                let is_done = by_rank(graph, solver, patience, |position| Instance(position as u32), Instance::index)?;
+                if is_done { Ok(()) } else { Self::Priority.solve(graph, solver) }
+            }
             Self::Priority => {
                 let (order, mut ranks) = (reverse_postorder(graph), vec![0_u32; graph.instance_count()]);
                 (0..).zip(&order).for_each(|(position, instance)| ranks[instance.index()] = position);
-                by_rank(graph, solver, |position| order[position], |instance| ranks[instance.index()] as usize)
+                by_rank(
+                    graph,
+                    solver,
+                    usize::MAX,
+                    |position| order[position],
+                    |instance| ranks[instance.index()] as usize,
+                )
+                .map(drop)
             }
         }
     }
@@ -83,35 +95,60 @@ fn in_turn(
 /// next sweep, which batches the changes to a large one.
 const SHORT_WAY: usize = 2048;
 
+/// How many times over the program's order may wake all instances, before the dependencies are worth sorting.
+const PATIENCE: usize = 12;
+/// After its first rise, a cell with more readers wakes them only when a sweep ends, however often it rises in that.
+const MANY_READERS: usize = 64;
+
+/// Returns whether it got to the fixpoint before it had woken `patience` instances.
 fn by_rank(
     graph: &Graph,
     solver: &mut Solver<'_>,
+    mut patience: usize,
     at_rank: impl Fn(usize) -> Instance,
     rank_of: impl Fn(Instance) -> usize,
-) -> Result<(), Stop> {
+) -> Result<bool, Stop> {
     let count = graph.instances().len();
     let (mut pending, mut unfired) = (Pending::new(count), FixedBitSet::with_capacity(count));
     for position in 0..count {
         if graph.is_waiting(at_rank(position)) { unfired.insert(position) } else { pending.insert(position) }
     }
+    let (mut popular, mut is_popular) = (Vec::new(), FixedBitSet::with_capacity(graph.cell_count()));
+    let mut has_risen = is_popular.clone();
     loop {
         let mut from = 0;
-        while let Some(position) = pending.next(from).or_else(|| pending.next(0)) {
+        while let Some(position) = pending.next(from) {
             pending.remove(position);
             unfired.remove(position);
             from = position + 1;
-            for &reader in solver.fire(at_rank(position))?.map_or(&[][..], |risen| graph.readers(risen)) {
-                let woken = rank_of(reader);
+            let Some(risen) = solver.fire(at_rank(position))? else { continue };
+            let readers = graph.readers(risen);
+            if readers.len() > MANY_READERS && has_risen.put(risen.index()) {
+                popular.extend((!is_popular.put(risen.index())).then_some(risen));
+                continue;
+            }
+            patience = patience.saturating_sub(readers.len());
+            for woken in readers.iter().map(|&reader| rank_of(reader)) {
                 pending.insert(woken);
                 if woken < from && position - woken < SHORT_WAY {
                     from = woken;
                 }
             }
+            if patience == 0 {
+                return Ok(false);
+            }
         }
-        if unfired.is_clear() {
-            return Ok(());
+        for cell in popular.drain(..) {
+            is_popular.remove(cell.index());
+            patience = patience.saturating_sub(graph.readers(cell).len());
+            graph.readers(cell).iter().for_each(|&reader| pending.insert(rank_of(reader)));
         }
-        unfired.ones().for_each(|position| pending.insert(position));
+        if pending.next(0).is_none() {
+            if unfired.is_clear() {
+                return Ok(true);
+            }
+            unfired.ones().for_each(|position| pending.insert(position));
+        }
     }
 }
 

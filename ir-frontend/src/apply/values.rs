@@ -21,7 +21,10 @@ impl Editor<'_> {
                     let old = self.handle(value);
                     let mut new = self.materialize(new, llvm::type_of(old));
                     while let Some(&next) = moved.get(&new) {
-                        new = next;
+                        // Halving the chain keeps later walks short.
+                        let further = moved.get(&next).copied().unwrap_or(next);
+                        moved.insert(new, further);
+                        new = further;
                     }
                     if new != old && moved.try_insert(old, new).is_ok() {
                         llvm::replace_uses(old, new);

@@ -13,7 +13,8 @@ const MAX_CANDIDATES: usize = 4;
 const MAX_BLOCKS: usize = 64;
 
 impl Walker<'_> {
-    /// `(load, value)`: the load gives the latest value of an earlier load or of what was stored, unless that is poison.
+    /// `(load, value)`: the load gives the latest value of an earlier load or of what was stored, unless that is
+    /// poison.
     pub fn repeats(&mut self) -> Vec<(Val, Val)> {
         let (ir, frames, mut found) = (self.ir, self.frames, Vec::new());
         for function in frames.functions() {
