@@ -9,7 +9,7 @@ namespace ascribe {
 namespace {
 
 // The build system already keeps every core busy. docs/plugin.md has the reasons for the rest.
-constexpr StringLiteral Defaults = "threads=1;at=end+link-end;unwritten=dereferenceable+range";
+constexpr StringLiteral Defaults = "threads=1;at=end+link-start;unwritten=dereferenceable+range";
 constexpr StringLiteral Places[] = {"before-inlining", "after-inlining", "end", "link-start", "link-end"};
 
 /// A pipeline gives commas a meaning of its own, so lists may have plus signs in their place.

@@ -14,7 +14,7 @@ void addAt(StringRef place, ModulePassManager &passes, OptimizationLevel level) 
     return;
   Expected<Options> options = Options::parse("");
   // Every optimising pipeline has one of these two places, so bad options are reported once.
-  bool runs = options ? options->places.contains(place) : place == "end" || place == "link-end";
+  bool runs = options ? options->places.contains(place) : place == "end" || place == "link-start";
   if (runs)
     passes.addPass(ascribe::Pass(std::move(options)));
   else
