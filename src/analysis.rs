@@ -5,11 +5,12 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use ascribe_analyses::{AttributeInfo, Edits, Facts};
-use ascribe_ir::{Edit, Ir, Module, Position};
+use ascribe_framework::spelling::Marks;
+use ascribe_ir::{Edit, Ir, Listing, Module, Position};
 use rayon::ThreadPool;
 use rayon::prelude::*;
 
-use crate::report::{Explainer, find_position};
+use crate::report::{Explainer, Speller, find_position};
 use crate::{Error, Statistics};
 
 /// The result of [`Ascribe::analyze`](crate::Ascribe::analyze). It dereferences to its [`Facts`].
@@ -75,6 +76,29 @@ impl Analysis {
     /// The position that `@f`, `@f:%x`, `@f:%block` or `@f:ret` names. This prints the module, so it is slow.
     pub fn position(&self, module: &Module<'_>, name: &str) -> Result<Position, Error> {
         find_position(self.ir(), &module.listing(self.ir())?, name)
+    }
+
+    /// The text that `print` makes, in which each id that it prints with `{:?}` is spelled as the IR names it.
+    ///
+    /// ```
+    /// use ascribe::prelude::*;
+    ///
+    /// let mut module = Module::parse(b"define i8 @id(i8 %x) { ret i8 %x }", "id.ll")?;
+    /// let analysis = Ascribe::new().analyze(&mut module)?;
+    /// let (ir, listing) = (analysis.ir(), module.listing(analysis.ir())?);
+    /// let parameters: Vec<Val> = ir.functions().flat_map(|function| ir[function].parameters()).collect();
+    /// assert_eq!(analysis.with_names(&listing, || format!("{parameters:?}")), "[@id:%x]");
+    /// # Ok::<(), ascribe::Error>(())
+    /// ```
+    pub fn with_names(&self, listing: &Listing, print: impl FnOnce() -> String) -> String {
+        Speller::new(self, listing).text(print)
+    }
+
+    /// As [`describe`](Self::describe), with the IR's names in place of ids, as `ascribe show` prints it.
+    pub fn describe_by_name(&self, listing: &Listing, position: Position) -> Vec<(&'static str, String)> {
+        let (mut said, marks) = Marks::collect(|| self.describe(position));
+        said.iter_mut().for_each(|(_, fact)| Speller::new(self, listing).marked(&marks, fact));
+        said
     }
 
     /// What each attribute has to say about a position.

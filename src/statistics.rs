@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use ascribe_framework::Solution;
-use serde::Serialize;
+use ascribe_framework::statistics::StageStatistics;
+use serde::{Deserialize, Serialize};
 
 /// The figures of one run. `--stats` writes this as JSON.
 #[derive(Clone, Debug, Serialize)]
@@ -21,6 +22,65 @@ pub struct Statistics {
     pub attributes: BTreeMap<&'static str, AttributeStatistics>,
     /// The stages of rules, in order: what each computes, and its seconds of grounding and of solving.
     pub schedule: Vec<(Vec<&'static str>, f64, f64)>,
+    /// The same stages, with more of their figures.
+    pub stages: Vec<Stage>,
+}
+
+/// The figures of one stage of rules.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Stage {
+    /// What it computes.
+    pub relations: Vec<String>,
+    /// Grounding its rules, or deriving its rows.
+    pub ground_seconds: f64,
+    /// Running the strategy.
+    pub solve_seconds: f64,
+    /// The part of that before the strategy's first firing.
+    pub setup_seconds: f64,
+    /// How often rules were grounded again on what had risen.
+    pub waves: usize,
+    /// Cells that came to share a value, for lying on a cycle of copies.
+    pub collapsed: usize,
+    /// The rows of each of its plain relations.
+    pub derived: BTreeMap<String, usize>,
+    /// The rules that derive them.
+    pub derivations: Vec<Derivation>,
+}
+
+/// The figures of one rule with a plain head.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Derivation {
+    /// Its doc comment, or else its text.
+    pub rule: String,
+    /// The attribute that it belongs to.
+    pub attribute: String,
+    /// The rows that it was the first to give.
+    pub rows: usize,
+    /// The time that it took.
+    pub seconds: f64,
+}
+
+impl From<&StageStatistics> for Stage {
+    fn from(stage: &StageStatistics) -> Self {
+        let derivations = stage.derivations.iter().map(|rule| Derivation {
+            rule: rule.name.text.to_owned(),
+            attribute: rule.owner.to_owned(),
+            rows: rule.rows,
+            seconds: rule.time.as_secs_f64(),
+        });
+        Self {
+            relations: stage.relations.iter().map(|&name| name.to_owned()).collect(),
+            ground_seconds: stage.ground_time.as_secs_f64(),
+            solve_seconds: stage.solve_time.as_secs_f64(),
+            setup_seconds: stage.setup_time.as_secs_f64(),
+            waves: stage.waves,
+            collapsed: stage.collapsed,
+            derived: stage.derived.iter().map(|relation| (relation.name.to_owned(), relation.rows)).collect(),
+            derivations: derivations.collect(),
+        }
+    }
 }
 
 /// The figures of one attribute.
@@ -37,6 +97,12 @@ pub struct AttributeStatistics {
     pub rises: u64,
     /// Its share of the strategy's time, by sampling.
     pub solve_seconds: f64,
+    /// Its share of the time to ground rules, by instances.
+    pub ground_seconds: f64,
+    /// The time to derive its plain relations, ascent's stages among them.
+    pub derive_seconds: f64,
+    /// The rows of those relations.
+    pub rows: usize,
     /// The size of its cells and instances.
     pub bytes: usize,
     /// Cells that say more than the IR stated. Counted only by [`Analysis::statistics`](crate::Analysis::statistics).
@@ -55,6 +121,7 @@ impl Statistics {
             seconds: BTreeMap::new(),
             attributes: BTreeMap::new(),
             schedule: Vec::new(),
+            stages: Vec::new(),
         }
     }
 
@@ -78,6 +145,17 @@ impl Statistics {
         for stage in solution.statistics() {
             self.charge("ground", stage.ground_time);
             self.charge("solve", stage.solve_time);
+            self.charge("setup", stage.setup_time);
+            self.stages.push(stage.into());
+            for (owner, share) in time_shares(stage) {
+                let total = self.attributes.entry(owner).or_default();
+                let seconds =
+                    if stage.derived.is_empty() { &mut total.ground_seconds } else { &mut total.derive_seconds };
+                *seconds += share * stage.ground_time.as_secs_f64();
+            }
+            for relation in &stage.derived {
+                self.attributes.entry(relation.owner).or_default().rows += relation.rows;
+            }
             self.schedule.push((
                 stage.relations.clone(),
                 stage.ground_time.as_secs_f64(),
@@ -104,4 +182,21 @@ impl Statistics {
             self.attributes.entry(owner).and_modify(|total| total.facts += solution.fact_count(name));
         }
     }
+}
+
+/// How a stage's time outside the strategy divides among attributes.
+fn time_shares(stage: &StageStatistics) -> Vec<(&'static str, f64)> {
+    let grounded = stage.rules.iter().map(|rule| (rule.owner, rule.instances as f64));
+    let derived = stage.derivations.iter().map(|rule| (rule.owner, rule.time.as_secs_f64()));
+    shares(stage, grounded.chain(derived).collect())
+}
+
+/// Scales weights so that they add up to one. Without any, the owners of the stage's relations get equal parts.
+pub(crate) fn shares(stage: &StageStatistics, mut weights: Vec<(&'static str, f64)>) -> Vec<(&'static str, f64)> {
+    if weights.iter().all(|&(_, weight)| weight == 0.0) {
+        let owners = stage.lattices.iter().map(|it| it.owner).chain(stage.derived.iter().map(|it| it.owner));
+        weights = owners.map(|owner| (owner, 1.0)).collect();
+    }
+    let sum: f64 = weights.iter().map(|(_, weight)| weight).sum();
+    weights.into_iter().map(|(owner, weight)| (owner, weight / sum)).collect()
 }

@@ -1,8 +1,10 @@
 //! What `show` and `compare` print, for hosts of the library.
 
+use std::time::Instant;
+
 use ascribe_ir::{Module, Position};
 
-use crate::report::compare::{Comparison, Input, Measurement};
+use crate::report::compare::{Comparison, DEFAULT_SETTING, Input, Measurement, Precision, Runs, Usage};
 use crate::report::{self, Explainer};
 use crate::{Analysis, Ascribe, Error};
 
@@ -58,7 +60,7 @@ impl Ascribe {
     }
 
     /// Solves once under each strategy, or under the chosen one if none is named, and returns what
-    /// `ascribe compare --format json` prints. The solves share this process, so `peak_bytes` is `null`.
+    /// `ascribe compare --format json` prints. The solves share this process, so memory and processor time are `null`.
     ///
     /// ```
     /// use ascribe::{Ascribe, Module};
@@ -70,8 +72,19 @@ impl Ascribe {
     pub fn compare(&self, module: &mut Module<'_>, strategies: &[&str]) -> Result<String, Error> {
         let mut each = strategies.iter().map(|name| self.clone().strategy(name)).collect::<Result<Vec<_>, _>>()?;
         each.extend(strategies.is_empty().then(|| self.clone()));
-        let measure = |ascribe: &Self| Ok(vec![Measurement::of(&ascribe.analyze(module)?, None)]);
-        let runs = each.iter().map(measure).collect::<Result<_, Error>>()?;
-        Ok(serde_json::json!(Comparison::new(vec![Input::new(module.name().to_owned(), runs)], 1)).to_string())
+        let (mut all, mut first) = (Vec::new(), None::<Analysis>);
+        for ascribe in each {
+            let started = Instant::now();
+            let analysis = ascribe.analyze(module)?;
+            let usage = Usage { seconds: started.elapsed().as_secs_f64(), ..Usage::default() };
+            let precision = first.as_ref().map(|first| Precision::by_attribute(analysis.solution(), first.solution()));
+            all.push(Runs {
+                setting: DEFAULT_SETTING.to_owned(),
+                measurements: vec![Measurement::of(&analysis, usage, ascribe.settings.widening)],
+                precision: precision.unwrap_or_default(),
+            });
+            first.get_or_insert(analysis);
+        }
+        Ok(serde_json::json!(Comparison::new(vec![Input::new(module.name().to_owned(), &all)], 1)).to_string())
     }
 }

@@ -5,6 +5,9 @@ use ascribe_ir::{Block, Call, Func, Ir, Kind, Point, Position, Site, Val};
 
 use crate::{Checks, Edits, Facts, Findings};
 
+/// Why a fact holds, in words, and the cells that it rests on.
+pub(crate) type Grounds = (&'static str, Vec<CellName>);
+
 /// A block of rules with a name, a lattice that people look at, and edits that follow from it.
 pub trait AbstractAttribute: Rules {
     /// The name in `--only`, `--skip`, `list` and `explain`.
@@ -50,6 +53,13 @@ pub trait AbstractAttribute: Rules {
         let key = <Self::Shown as LatticeRelation>::Key::at(ir, position)?;
         Some(CellName::of::<Self::Shown>(key))
     }
+
+    /// Where [`describe`](Self::describe) says more than that cell does: why, as a clause that follows "because", and
+    /// the cells that this rests on. `explain` then starts from these.
+    fn grounds(facts: &Facts, position: Position) -> Option<Grounds> {
+        let _ = (facts, position);
+        None
+    }
 }
 
 /// An [`AbstractAttribute`] as a value. The fields are its constants and methods.
@@ -70,6 +80,7 @@ pub struct AttributeInfo {
     pub findings: fn(&Facts, &mut Findings),
     pub describe: fn(&Facts, Position) -> Option<String>,
     pub cell: fn(&Ir, Position) -> Option<CellName>,
+    pub grounds: fn(&Facts, Position) -> Option<Grounds>,
 }
 
 impl AttributeInfo {
@@ -88,6 +99,7 @@ impl AttributeInfo {
             findings: A::findings,
             describe: A::describe,
             cell: A::cell,
+            grounds: A::grounds,
         }
     }
 }

@@ -1,10 +1,11 @@
 //! `liveness`: which functions, blocks and edges may be reached.
 
 use ascribe_arith::Int;
-use ascribe_framework::rules;
+use ascribe_framework::{CellName, rules};
 use ascribe_ir::facts::*;
 use ascribe_ir::{Edit, Ir, Kind, Point, Position, Probe, Term, Val};
 
+use crate::attribute::Grounds;
 use crate::effects::noreturn::may_return;
 use crate::effects::nounwind::may_unwind;
 use crate::support::{Needs, closed, indirect_target, needed, target};
@@ -133,5 +134,24 @@ impl AbstractAttribute for Liveness {
             _ => !facts.is_live(Point::at(ir, position)?),
         };
         is_dead.then(|| "dead".to_owned())
+    }
+
+    fn grounds(facts: &Facts, position: Position) -> Option<Grounds> {
+        let ir = facts.ir();
+        let (block, instruction) = match position {
+            Position::Block(block) => (&ir[block], None),
+            Position::Floating(_) | Position::CallSiteReturned(_) => {
+                let value = ir.value_at(position)?;
+                (&ir[ir[value].block], Some(value))
+            }
+            _ => return None,
+        };
+        if !block.reachable {
+            return Some(("no path leads here from the function's entry", Vec::new()));
+        }
+        instruction.filter(|&value| value == block.terminator() && facts.executes(value))?;
+        let dead = block.edges().map(|edge| ir[edge].at).filter(|&at| !facts.is_live(at));
+        let cells: Vec<_> = dead.map(CellName::of::<live>).collect();
+        (!cells.is_empty()).then_some(("nothing makes the edge live", cells))
     }
 }

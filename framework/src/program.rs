@@ -198,14 +198,21 @@ fn run_stages(
             }
             Ok(Finished::Rows(Box::new(derive(database, stage, settings, steps_left.load(Ordering::Relaxed))?)))
         };
+        let gauge = || settings.heap_gauge.map_or(0, |gauge| gauge());
+        let run_one = |stage| {
+            let before = gauge();
+            run_one(stage).map(|finished| (finished, gauge().saturating_sub(before)))
+        };
         // Stages that share a budget of steps run in turn, or the result would depend on their race.
-        let finished: Vec<Result<_, Error>> = match settings.budget.max_steps {
-            Some(_) => group.iter().map(run_one).collect(),
-            None => group.par_iter().with_max_len(1).map(run_one).collect(),
+        let finished: Vec<Result<_, Error>> = match settings.budget.max_steps.is_some() || settings.heap_gauge.is_some()
+        {
+            true => group.iter().map(run_one).collect(),
+            false => group.par_iter().with_max_len(1).map(run_one).collect(),
         };
         for (stage, finished) in group.iter().zip(finished) {
             let ids = stage.heads.iter().map(|head| head.id);
-            let (statistics, system) = match finished? {
+            let (finished, heap_bytes) = finished?;
+            let (statistics, system) = match finished {
                 Finished::Rows(derived) => {
                     solution.database.relations.extend(ids.zip(derived.relations));
                     (derived.statistics, None)
@@ -215,7 +222,7 @@ fn run_stages(
                     (solved.statistics, solved.system)
                 }
             };
-            solution.statistics.push(statistics);
+            solution.statistics.push(StageStatistics { heap_bytes, ..statistics });
             solution.systems.push(system.map(Into::into));
         }
     }

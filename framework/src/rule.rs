@@ -143,6 +143,7 @@ pub enum Action {
 pub struct Node {
     pub(crate) id: TypeId,
     pub(crate) name: &'static str,
+    pub(crate) path: fn() -> &'static str,
     pub(crate) home: fn() -> Option<RuleSet>,
     pub(crate) storage: Storage,
 }
@@ -169,11 +170,12 @@ impl Node {
             fields: L::fields,
             key: KeyType::of::<L::Key>(),
         });
-        Self { id: TypeId::of::<L>(), name: L::NAME, home: L::home, storage }
+        Self { id: TypeId::of::<L>(), name: L::NAME, path: std::any::type_name::<L>, home: L::home, storage }
     }
 
     pub(crate) fn relation<R: Relation>() -> Self {
-        Self { id: TypeId::of::<R>(), name: R::NAME, home: R::home, storage: Storage::Rows(RowType::of::<R>()) }
+        let storage = Storage::Rows(RowType::of::<R>());
+        Self { id: TypeId::of::<R>(), name: R::NAME, path: std::any::type_name::<R>, home: R::home, storage }
     }
 
     pub(crate) fn is_lattice(&self) -> bool {

@@ -26,6 +26,8 @@ pub struct Settings {
     pub widening: Widening,
     /// How often, at most, a stage is solved again with each widened cell held below what its rules gave it last time.
     pub narrowing: u8,
+    /// Tells how many bytes of heap the process holds. With it, stages run in turn, and each notes what it has added.
+    pub heap_gauge: Option<fn() -> usize>,
 }
 
 /// How the cells that `widen` rules name are kept from climbing for ever.
@@ -64,6 +66,7 @@ impl Default for Settings {
             explain: false,
             widening: Widening::default(),
             narrowing: 0,
+            heap_gauge: None,
         }
     }
 }

@@ -7,12 +7,14 @@ use std::marker::PhantomData;
 use std::ops::Index;
 use std::sync::Arc;
 
+use hashbrown::HashSet;
+
 use crate::explain::Explainer;
-use crate::ground::Table;
+use crate::ground::{Table, Value};
 use crate::lattice::State;
 use crate::names::Names;
 use crate::rule::Node;
-use crate::statistics::StageStatistics;
+use crate::statistics::{Precision, StageStatistics};
 use crate::{Database, Handle, Key, Lattice, LatticeRelation, Name, Relation};
 
 /// The least fixpoint of a program, or a sound approximation of it if the budget ran out.
@@ -65,10 +67,15 @@ impl Solution {
 
     /// A hash of the lattice with this name, as its cells print. Solves by the same binary can be compared by it.
     pub fn fingerprint(&self, lattice: &str) -> u64 {
-        let mut hasher = DefaultHasher::new();
-        let facts = self.tables_named(lattice).flat_map(Table::facts);
-        facts.for_each(|(key, value)| (key, format!("{value:?}")).hash(&mut hasher));
-        hasher.finish()
+        // Names are numbered as a strategy meets them, so neither their numbers nor their order may count.
+        let hash = |table: &Table, key, value: &dyn Value| {
+            let mut hasher = DefaultHasher::new();
+            (table.key_text(key), format!("{value:?}")).hash(&mut hasher);
+            hasher.finish()
+        };
+        let tables = self.tables_named(lattice);
+        let hashes = tables.flat_map(|table| table.facts().map(move |(key, value)| hash(table, key, value)));
+        hashes.fold(0, u64::wrapping_add)
     }
 
     /// Whether every cell is at or below the same cell of `other`. Two solutions are equal if this holds both ways.
@@ -81,6 +88,34 @@ impl Solution {
             };
             theirs.facts().all(|(key, value)| ours.is_some_and(|ours| ours.cell(here(ours, key)).below(value)))
         })
+    }
+
+    /// Holds each cell of the lattice with this name against the same cell of `other`.
+    pub fn precision(&self, other: &Self, lattice: &str) -> Precision {
+        let mut counts = Precision::default();
+        for ours in self.tables_named(lattice) {
+            let unsolved = Table::new(ours.node);
+            let theirs = other.database.tables.get(&ours.node.id).map_or(&unsolved, |table| table);
+            let in_theirs = |key| match (&theirs.names, &ours.names) {
+                (Some(theirs), Some(ours)) => theirs.translate(ours, key),
+                _ => key,
+            };
+            let in_ours = |key| match (&ours.names, &theirs.names) {
+                (Some(ours), Some(theirs)) => ours.translate(theirs, key),
+                _ => key,
+            };
+            let mut pairs: HashSet<_> = ours.layout.cells.iter().map(|(key, _)| (key, in_theirs(key))).collect();
+            pairs.extend(theirs.layout.cells.iter().map(|(key, _)| (in_ours(key), key)));
+            for (one, other) in pairs.into_iter().map(|(here, there)| (ours.cell(here), theirs.cell(there))) {
+                match (one.below(other), other.below(one)) {
+                    (true, true) => {}
+                    (true, false) => counts.more += 1,
+                    (false, true) => counts.less += 1,
+                    (false, false) => counts.incomparable += 1,
+                }
+            }
+        }
+        counts
     }
 
     fn tables_named(&self, lattice: &str) -> impl Iterator<Item = &Table> {

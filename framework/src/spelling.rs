@@ -9,7 +9,7 @@ use crate::AnyKey;
 const MARK: char = '\u{fdd0}';
 
 thread_local! {
-    /// The ids that have been printed, while [`with_names`] runs.
+    /// One id of each type that has been printed, while [`Marks::collect`] runs.
     static PRINTED: RefCell<Option<Vec<AnyKey>>> = const { RefCell::new(None) };
 }
 
@@ -25,25 +25,52 @@ thread_local! {
 /// assert_eq!(with_names(|| format!("{path:?}"), name), "[end, start]");
 /// ```
 pub fn with_names(print: impl FnOnce() -> String, name: impl Fn(AnyKey) -> String) -> String {
-    let outer = PRINTED.replace(Some(Vec::new()));
-    let text = print();
-    let printed = PRINTED.replace(outer).unwrap_or_default();
-    if printed.is_empty() {
-        return text;
+    let (text, marks) = Marks::collect(print);
+    if marks.0.is_empty() { text } else { marks.spell(&text, name) }
+}
+
+/// The two halves of [`with_names`], for work that makes several texts.
+#[derive(Debug)]
+pub struct Marks(Vec<AnyKey>);
+
+impl Marks {
+    /// Does some work, in which each id that this thread prints leaves a mark in its place. Equal ids leave equal marks.
+    pub fn collect<T>(work: impl FnOnce() -> T) -> (T, Self) {
+        /// Ends the marking even if the work panics.
+        struct Restore(Option<Vec<AnyKey>>);
+
+        impl Drop for Restore {
+            fn drop(&mut self) {
+                PRINTED.set(self.0.take());
+            }
+        }
+
+        let _outer = Restore(PRINTED.replace(Some(Vec::new())));
+        (work(), Self(PRINTED.take().unwrap_or_default()))
     }
-    let spell = |(position, part): (usize, &str)| {
-        let id = part.parse().ok().filter(|_| position % 2 == 1).and_then(|number: usize| printed.get(number));
-        id.map_or_else(|| part.to_owned(), |&id| name(id))
-    };
-    text.split(MARK).enumerate().map(spell).collect()
+
+    /// A text from that work, with a name in place of each mark.
+    pub fn spell(&self, text: &str, mut name: impl FnMut(AnyKey) -> String) -> String {
+        let id = |mark: &str| {
+            let (kind, index) = mark.split_once(':')?;
+            Some(AnyKey { index: index.parse().ok()?, ..*self.0.get(kind.parse::<usize>().ok()?)? })
+        };
+        let spell = |(position, part): (usize, &str)| {
+            id(part).filter(|_| position % 2 == 1).map_or_else(|| part.to_owned(), &mut name)
+        };
+        text.split(MARK).enumerate().map(spell).collect()
+    }
 }
 
 #[doc(hidden)]
 pub fn write_id(f: &mut fmt::Formatter<'_>, id: AnyKey, prefix: &str, index: u32) -> fmt::Result {
     PRINTED.with_borrow_mut(|printed| match printed {
         Some(printed) => {
-            printed.push(id);
-            write!(f, "{MARK}{}{MARK}", printed.len() - 1)
+            let kind = printed.iter().position(|other| other.of.id() == id.of.id()).unwrap_or_else(|| {
+                printed.push(id);
+                printed.len() - 1
+            });
+            write!(f, "{MARK}{kind}:{index}{MARK}")
         }
         None => write!(f, "{prefix}{index}"),
     })

@@ -14,6 +14,10 @@ pub struct StageStatistics {
     pub ground_time: Duration,
     /// Running the strategy.
     pub solve_time: Duration,
+    /// The part of that before the strategy's first firing, in each wave. No rule is charged for it.
+    pub setup_time: Duration,
+    /// How far [`Settings::heap_gauge`](crate::Settings::heap_gauge) rose over the stage; zero without one.
+    pub heap_bytes: usize,
     /// Its lattices; none for a stage of plain relations.
     pub lattices: Vec<LatticeStatistics>,
     /// Its rules that have instances.
@@ -104,4 +108,16 @@ pub struct Sample {
     pub firings: u64,
     /// The joins so far that raised a cell.
     pub rises: u64,
+}
+
+/// How many cells say more, or less, than those of another solution.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Precision {
+    /// Those that are strictly below the other's.
+    pub more: usize,
+    /// Those that are strictly above.
+    pub less: usize,
+    /// Those that are neither below nor above.
+    pub incomparable: usize,
 }

@@ -8,8 +8,10 @@ use std::collections::BTreeMap;
 
 use ascribe_analyses::claims::{Claim, Verdicts, claiming_call, outcomes};
 use ascribe_analyses::{AbstractAttribute, Findings, Verdict};
+use ascribe_framework::spelling::Marks;
 use ascribe_ir::{Func, Ir, Listing, Module, SourceLocation, Val};
 
+use crate::report::Speller;
 use crate::{Analysis, Ascribe, Error, Statistics};
 
 /// The functions whose calls [`Ascribe::judge`] takes for claims, by symbol and without the `@`.
@@ -158,9 +160,12 @@ impl Analysis {
         let mut all = Vec::new();
         for attribute in &self.attributes {
             let mut findings = Findings::default();
-            (attribute.findings)(self, &mut findings);
+            let ((), marks) = Marks::collect(|| (attribute.findings)(self, &mut findings));
             for reported in findings.finish() {
-                let remark = |(at, message)| Remark::new(self.ir(), listing, at, message);
+                let remark = |(at, mut message)| {
+                    Speller::new(self, listing).marked(&marks, &mut message);
+                    Remark::new(self.ir(), listing, at, message)
+                };
                 let finding = Finding {
                     check: attribute.name,
                     callee: None,

@@ -7,6 +7,7 @@ use ascribe_framework::{Budget, Widening};
 use clap::{ArgAction, Args, Parser, Subcommand, ValueEnum, value_parser};
 use serde::{Deserialize, Serialize};
 
+use super::settings::Contexts;
 use crate::{Ascribe, Error};
 
 /// Deduces facts about LLVM IR and rewrites it.
@@ -40,11 +41,15 @@ pub(super) enum Command {
         /// See `list`
         attribute: String,
         #[command(flatten)]
+        claiming: Claiming,
+        #[command(flatten)]
         shared: Shared,
     },
     /// Judge assertions and pairs of pointers, and print what attributes report
     Check(Check),
-    /// Run every strategy on the same inputs, and compare their costs and fixpoints
+    /// Write each relation and lattice as a tab-separated file
+    Export(Export),
+    /// Run strategies or settings on the same inputs, and compare their costs and fixpoints
     Compare(Compare),
     /// Write the module with a run-time check of each deduced fact
     Instrument {
@@ -55,7 +60,7 @@ pub(super) enum Command {
     },
     /// One run of `compare`
     #[command(hide = true)]
-    Measure { shared_as_json: String, name: String, input: PathBuf },
+    Measure { task_as_json: String, name: String, input: PathBuf },
     /// List the attributes, rewrites and strategies
     List,
     /// Print a script that completes this command line in a shell
@@ -88,6 +93,8 @@ pub(super) struct Show {
     /// With `--format dot`, draw what this cell depends on instead of the control flow
     #[arg(long, num_args = 2, value_names = ["POSITION", "ATTRIBUTE"], conflicts_with = "function", action = ArgAction::Set)]
     pub cell: Option<Vec<String>>,
+    #[command(flatten)]
+    pub claiming: Claiming,
     /// Where to write [default: standard output]
     #[arg(short, long)]
     pub output: Option<PathBuf>,
@@ -103,16 +110,23 @@ pub(super) enum ShowFormat {
     Html,
 }
 
+/// The functions whose calls are judged.
 #[derive(Args)]
-pub(super) struct Check {
-    /// The module, as text or bitcode
-    pub input: PathBuf,
+pub(super) struct Claiming {
     /// Each call of this function claims that its first argument is not zero
     #[arg(long = "assert", value_name = "NAME")]
     pub asserting: Vec<String>,
     /// Each call of this function claims that its two pointers never address the same byte
     #[arg(long, value_name = "NAME")]
     pub distinct: Vec<String>,
+}
+
+#[derive(Args)]
+pub(super) struct Check {
+    /// The module, as text or bitcode
+    pub input: PathBuf,
+    #[command(flatten)]
+    pub claiming: Claiming,
     /// What to write
     #[arg(long, value_enum, default_value_t = CheckFormat::Text)]
     pub format: CheckFormat,
@@ -131,6 +145,17 @@ pub(super) enum CheckFormat {
 }
 
 #[derive(Args)]
+pub(super) struct Export {
+    /// The module, as text or bitcode
+    pub input: PathBuf,
+    /// The folder that gets a NAME.facts for each
+    #[arg(short, long, value_name = "DIR")]
+    pub output: PathBuf,
+    #[command(flatten)]
+    pub shared: Shared,
+}
+
+#[derive(Args)]
 pub(super) struct Compare {
     /// Modules, as text or bitcode
     #[arg(required = true, value_name = "INPUT")]
@@ -141,7 +166,10 @@ pub(super) struct Compare {
     /// Only these strategies; the others are held against the first [default: all]
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     pub strategies: Option<Vec<String>>,
-    /// Run each this often, and report its fastest run
+    /// Compare these settings, such as default,narrowing=2,classic-widening=1+narrowing=2,deep+contexts=none
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    pub settings: Option<Vec<String>>,
+    /// Run each this often, and report the median and the spread
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u16).range(1..))]
     pub runs: u16,
     /// Where to write [default: standard output]
@@ -155,6 +183,7 @@ pub(super) struct Compare {
 pub(super) enum CompareFormat {
     Text,
     Json,
+    Csv,
     Html,
 }
 
@@ -173,6 +202,9 @@ pub(super) struct Shared {
     /// Assume that a call through a pointer has its callee's signature, as C requires
     #[arg(long)]
     pub typed_calls: bool,
+    /// Which calls get a copy of their callee: adaptive, none, call-strings:K, allocation-wrappers or constant-arguments
+    #[arg(long, value_name = "POLICY", requires = "deep")]
+    pub contexts: Option<Contexts>,
     /// The fixpoint strategy; see `list`
     #[arg(long, value_name = "NAME")]
     pub strategy: Option<String>,
@@ -237,6 +269,9 @@ impl Shared {
         }
         if self.deep {
             ascribe = ascribe.deep(true);
+        }
+        if let Some(policy) = self.contexts {
+            ascribe = policy.configure(ascribe);
         }
         if self.typed_calls {
             ascribe = ascribe.typed_calls(true);

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::arguments::{Check, CheckFormat};
+use super::arguments::{Check, CheckFormat, Claiming};
 use super::{Failure, files, note, warn, warn_of_budget};
 use crate::{Ascribe, Claims, Report};
 
 pub(super) fn check(ascribe: Ascribe, arguments: &Check) -> Result<(), Failure> {
-    let (ascribe, claims) = (arguments.shared.configure(ascribe)?, claims(arguments)?);
+    let (ascribe, claims) = (arguments.shared.configure(ascribe)?, claims(&arguments.claiming)?);
     let mut module = files::read_to_look(&arguments.input, &arguments.shared)?;
     let report = ascribe.judge_in_place(&mut module, &claims)?;
     report.warnings.iter().for_each(warn);
@@ -24,7 +24,7 @@ pub(super) fn check(ascribe: Ascribe, arguments: &Check) -> Result<(), Failure> 
     if report.needs_attention() { Err(Failure::silent()) } else { Ok(()) }
 }
 
-fn claims(arguments: &Check) -> Result<Claims, Failure> {
+pub(super) fn claims(arguments: &Claiming) -> Result<Claims, Failure> {
     if let Some(name) = arguments.asserting.iter().find(|name| arguments.distinct.contains(name)) {
         return Err(Failure::usage(format_args!("`{name}` is given to both --assert and --distinct")));
     }

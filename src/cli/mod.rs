@@ -3,9 +3,12 @@
 mod arguments;
 mod check;
 mod compare;
+mod export;
 mod files;
 mod interrupt;
+mod settings;
 mod show;
+mod usage;
 
 use std::fmt::{Display, Write as _};
 use std::io::Write as _;
@@ -13,7 +16,7 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::time::Instant;
 
-use arguments::{Arguments, Command, Rewriting, Shared};
+use arguments::{Arguments, Claiming, Command, Rewriting, Shared};
 use ascribe_analyses::CONTROL_REWRITES;
 use clap::{CommandFactory, Parser};
 
@@ -63,13 +66,14 @@ impl Ascribe {
         let outcome = match Arguments::parse().command {
             Command::Opt { files, stats, shared } => optimize(self, &files, stats.as_deref(), &shared),
             Command::Show(arguments) => show::show(self, &arguments),
-            Command::Explain { input, position, attribute, shared } => {
-                explain(self, &input, &position, &attribute, &shared)
+            Command::Explain { input, position, attribute, claiming, shared } => {
+                explain(self, &input, &position, &attribute, &claiming, &shared)
             }
             Command::Check(arguments) => check::check(self, &arguments),
+            Command::Export(arguments) => export::export(self, &arguments),
             Command::Compare(arguments) => compare::compare(self, &arguments),
             Command::Instrument { files, shared } => instrument(self, &files, &shared),
-            Command::Measure { shared_as_json, name, input } => compare::measure(self, &shared_as_json, &name, &input),
+            Command::Measure { task_as_json, name, input } => compare::measure(self, &task_as_json, &name, &input),
             Command::List => files::write(None, list(&self).as_bytes()),
             Command::Completions { shell } => completions(shell),
         };
@@ -134,11 +138,20 @@ fn instrument(ascribe: Ascribe, files: &Rewriting, shared: &Shared) -> Result<()
     Ok(())
 }
 
-fn explain(ascribe: Ascribe, input: &Path, position: &str, attribute: &str, shared: &Shared) -> Result<(), Failure> {
-    let ascribe = shared.configure(ascribe)?.explanations(true);
-    let attribute = explainable(&ascribe, attribute)?;
+fn explain(
+    ascribe: Ascribe,
+    input: &Path,
+    position: &str,
+    attribute: &str,
+    claiming: &Claiming,
+    shared: &Shared,
+) -> Result<(), Failure> {
+    let (ascribe, claims) = (shared.configure(ascribe)?.explanations(true), check::claims(claiming)?);
     let mut module = files::read_to_look(input, shared)?;
+    let ascribe = ascribe.with_claims(&mut module, &claims);
+    let attribute = explainable(&ascribe, attribute)?;
     let analysis = ascribe.analyze(&mut module)?;
+    claims.missing(analysis.ir()).iter().for_each(warn);
     warn_of_budget(&analysis.statistics);
     let listing = module.listing(analysis.ir())?;
     let position = find_position(analysis.ir(), &listing, position)?;

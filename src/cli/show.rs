@@ -1,7 +1,8 @@
 //! `ascribe show`.
 
 use super::arguments::{Show, ShowFormat};
-use super::{Failure, explainable, files, warn_of_budget};
+use super::check::claims;
+use super::{Failure, explainable, files, warn, warn_of_budget};
 use crate::Ascribe;
 use crate::report::{self, Explainer, dot};
 
@@ -11,8 +12,11 @@ pub(super) fn show(ascribe: Ascribe, arguments: &Show) -> Result<(), Failure> {
     }
     let explains = arguments.cell.is_some() || arguments.format == ShowFormat::Html;
     let ascribe = arguments.shared.configure(ascribe)?.explanations(explains);
+    let claims = claims(&arguments.claiming)?;
     let mut module = files::read_to_look(&arguments.input, &arguments.shared)?;
+    let ascribe = ascribe.with_claims(&mut module, &claims);
     let analysis = ascribe.analyze(&mut module)?;
+    claims.missing(analysis.ir()).iter().for_each(warn);
     warn_of_budget(&analysis.statistics);
     let (ir, listing) = (analysis.ir(), &module.listing(analysis.ir())?);
     let explainer = Explainer::new(&analysis, listing);

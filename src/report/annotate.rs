@@ -88,7 +88,7 @@ pub(crate) fn annotate<'a>(analysis: &Analysis, listing: &'a Listing, only: Opti
     let mut refined = HashMap::<_, Vec<_>>::new();
     for value in ir.values().filter(|&value| only.is_none() || ir.function_of(value) == only) {
         if let Some((line, definition)) = define(ir, listing, value) {
-            let note = note(analysis, Position::Floating(value), listing.name(ir, value));
+            let note = note(analysis, listing, Position::Floating(value), listing.name(ir, value));
             refined.entry(line).or_default().push(Refined { definition, note });
         }
     }
@@ -112,12 +112,12 @@ fn function_of(ir: &Ir, line: Line) -> Option<Func> {
     }
 }
 
-fn note(analysis: &Analysis, position: Position, subject: String) -> Note {
-    Note { position, subject, facts: analysis.describe(position), added: analysis.added.clone() }
+fn note(analysis: &Analysis, listing: &Listing, position: Position, subject: String) -> Note {
+    Note { position, subject, facts: analysis.describe_by_name(listing, position), added: analysis.added.clone() }
 }
 
 fn notes(analysis: &Analysis, listing: &Listing, line: Line) -> Vec<Note> {
-    let (ir, own) = (analysis.ir(), |position| note(analysis, position, String::new()));
+    let (ir, own) = (analysis.ir(), |position| note(analysis, listing, position, String::new()));
     let mut notes = Vec::new();
     match line {
         Line::Function(function) => {
@@ -127,7 +127,9 @@ fn notes(analysis: &Analysis, listing: &Listing, line: Line) -> Vec<Note> {
             let values = values.flat_map(|value| ir.with_parts(value));
             let is_live = analysis.is_live(ir[function].entry);
             notes.extend(
-                values.filter(|_| is_live).map(|value| note(analysis, ir.position(value), listing.name(ir, value))),
+                values
+                    .filter(|_| is_live)
+                    .map(|value| note(analysis, listing, ir.position(value), listing.name(ir, value))),
             );
         }
         Line::Label(block) => notes.push(own(Position::Block(block))),
@@ -140,12 +142,19 @@ fn notes(analysis: &Analysis, listing: &Listing, line: Line) -> Vec<Note> {
             notes.push(own(ir.position(value)));
             name_dead_edges(analysis, listing, value, &mut notes[0]);
             let own_parts = ir.parts(value).iter().filter(|&&part| ir.whole(part).is_some_and(|of| of.0 == value));
-            notes.extend(own_parts.map(|&part| note(analysis, Position::Floating(part), listing.name(ir, part))));
+            notes.extend(
+                own_parts.map(|&part| note(analysis, listing, Position::Floating(part), listing.name(ir, part))),
+            );
             if let Kind::Call(call) = ir[value].kind {
-                notes.push(note(analysis, Position::CallSite(call), "call".to_owned()));
+                notes.push(note(analysis, listing, Position::CallSite(call), "call".to_owned()));
                 let variable = (0..).zip(ir.arguments(call)).filter(|&(_, &argument)| ir.constant(argument).is_none());
                 notes.extend(variable.map(|(index, &argument)| {
-                    note(analysis, Position::CallSiteArgument(call, index), listing.name(ir, ir.original(argument)))
+                    note(
+                        analysis,
+                        listing,
+                        Position::CallSiteArgument(call, index),
+                        listing.name(ir, ir.original(argument)),
+                    )
                 }));
             }
         }

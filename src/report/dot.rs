@@ -61,7 +61,7 @@ pub(crate) fn control_flow(analysis: &Analysis, listing: &Listing, lines: &[Anno
 /// The nearest cells that one depends on, with the rules between them. Arrows go the way that values do.
 pub(crate) fn dependencies<'a>(explainer: &Explainer<'a>, root: CellView<'a>) -> String {
     let (mut cells, mut out) =
-        (vec![Explainer::essence(root)], format!("digraph dependencies {{\n  rankdir=LR;\n{STYLE}"));
+        (vec![explainer.essence(root)], format!("digraph dependencies {{\n  rankdir=LR;\n{STYLE}"));
     for number in 0.. {
         let Some(&cell) = cells.get(number) else { break };
         let style = match number {
@@ -74,9 +74,9 @@ pub(crate) fn dependencies<'a>(explainer: &Explainer<'a>, root: CellView<'a>) ->
         let mut reasons = if number < EXPANDED_CELLS { explainer.reasons(cell) } else { Vec::new() };
         if reasons.len() > REASONS {
             let text = format!("and {} more", reasons.len() - REASONS);
-            reasons.splice(REASONS.., [Reason { text, inputs: Vec::new() }]);
+            reasons.splice(REASONS.., [Reason::plain(text)]);
         }
-        for (index, Reason { text, inputs }) in reasons.into_iter().enumerate() {
+        for (index, Reason { text, inputs, .. }) in reasons.into_iter().enumerate() {
             let reason = format!("r{number}_{index}");
             _ = writeln!(out, "  {reason} [shape=plain, label={}];\n  {reason} -> c{number};", label([text]));
             for input in inputs {

@@ -3,7 +3,7 @@
 use std::fmt::{self, Write};
 
 use ascribe_framework::AnyKey;
-use ascribe_ir::{Block, Call, Func, Ir, Kind, Listing, Place, Point, Position, Site, Val};
+use ascribe_ir::{Block, Call, Edge, Func, Ir, Kind, Listing, Place, Point, Position, Site, Symbol, Val};
 
 use crate::Error;
 
@@ -18,11 +18,13 @@ pub(crate) fn key_name(ir: &Ir, listing: &Listing, key: AnyKey) -> String {
     } else if let Some(site) = site_of(key) {
         match site {
             Site::Function(function) => listing.function_name(ir, function),
-            Site::Call(call) => within(ir[call].caller, &shortened(listing.name(ir, ir[call].value))),
+            Site::Call(call) => within(ir[call].caller, &shortened(ir, listing, call)),
         }
     } else if let Some(block) = key.downcast::<Block>() {
         within(ir[block].function, listing.label(block))
-    } else if let Some(place) = key.downcast::<Point>().map(|point| ir.place(point)) {
+    } else if let Some(symbol) = key.downcast::<Symbol>() {
+        listing.name(ir, ir[symbol].address)
+    } else if let Some(place) = place_of(ir, key) {
         let name = listing.place(ir, place);
         function_at(ir, place)
             .map_or(name.clone(), |function| format!("{}, {name}", listing.function_name(ir, function)))
@@ -31,9 +33,11 @@ pub(crate) fn key_name(ir: &Ir, listing: &Listing, key: AnyKey) -> String {
     }
 }
 
-/// A call without a result goes by its text, which attributes and mangled names make long.
-fn shortened(name: String) -> String {
-    match name.char_indices().nth(CALL_LENGTH) {
+/// A call without a result goes by its text, which attributes and mangled names make long. The callee stays whole.
+fn shortened(ir: &Ir, listing: &Listing, call: Call) -> String {
+    let (name, callee) = (listing.name(ir, ir[call].value), listing.name(ir, ir.called(call)));
+    let callee_end = name.find(&callee).map_or(0, |start| start + callee.len());
+    match name.char_indices().skip(CALL_LENGTH).find(|&(end, _)| end > callee_end) {
         Some((end, _)) if name.starts_with('`') => format!("{}…`", &name[..end]),
         _ => name,
     }
@@ -80,7 +84,11 @@ pub(super) fn site_of(key: AnyKey) -> Option<Site> {
     key.downcast().or_else(|| key.downcast::<Func>().map(Site::from)).or_else(|| key.downcast::<Call>().map(Site::from))
 }
 
-fn function_at(ir: &Ir, place: Place) -> Option<Func> {
+pub(super) fn place_of(ir: &Ir, key: AnyKey) -> Option<Place> {
+    key.downcast::<Point>().map(|point| ir.place(point)).or_else(|| key.downcast::<Edge>().map(Place::Edge))
+}
+
+pub(super) fn function_at(ir: &Ir, place: Place) -> Option<Func> {
     match place {
         Place::Entry(function) => Some(function),
         Place::Block(block) => Some(ir[block].function),

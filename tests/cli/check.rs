@@ -1,7 +1,7 @@
 //! `ascribe check`, and the findings of attributes.
 
 use ascribe::prelude::*;
-use ascribe::{Claims, Findings, Verdict};
+use ascribe::{Claims, Verdict};
 use serde_json::{Value, json};
 
 use crate::common::{all, parse};
@@ -45,6 +45,8 @@ fn each_claim_gets_its_verdict_in_the_order_of_the_module() {
             json_with_attention(&Session::new().pipe(CLAIMS, &format!("check - {NAMES} --format json {flags}")));
         let findings = report["findings"].as_array().unwrap();
         for ((call, verdict), finding) in claims.clone().zip(findings) {
+            let (plain, deep) = verdict.split_once(", or with --deep ").unwrap_or((verdict, verdict));
+            let verdict = if flags == "--deep" { deep } else { plain };
             assert_eq!(finding["verdict"], verdict, "{call} {flags}");
         }
         assert_eq!(findings.len(), claims.clone().count());
@@ -100,6 +102,7 @@ fn commands_that_only_look_analyse_optnone_functions() {
     session.pipe(UNOPTIMISED, "show - --mem2reg").prints("@expect(i32 7)").prints("optnone");
     session.pipe(UNOPTIMISED, "explain - @f:%slot nonnull").prints("= nonnull");
     session.pipe(UNOPTIMISED, "show - --mem2reg --assert expect").prints("claims(proved)");
+    session.pipe(UNOPTIMISED, "explain - @f:%x range --assert expct").warns("did you mean `expect`");
     session.pipe(UNOPTIMISED, "opt -S - --mem2reg").warns("optnone").prints("@expect(i32 %seven)");
 }
 
@@ -116,7 +119,8 @@ impl AbstractAttribute for Stores {
         let of_kind = |is: fn(Kind) -> bool| facts.instructions().filter(move |&value| is(facts.ir()[value].kind));
         let store = of_kind(|kind| matches!(kind, Kind::Store(_))).last().unwrap();
         let call = of_kind(|kind| matches!(kind, Kind::Call(_))).next().unwrap();
-        findings.warn(call, "this follows a store").step(store, "stored here");
+        let slot = facts.ir().original(facts.ir().operands(store)[1]);
+        findings.warn(call, format!("this follows a store to {slot:?}")).step(store, "stored here");
     }
 }
 
@@ -129,8 +133,7 @@ fn an_attribute_reports_with_a_trace_and_the_module_stays_as_it_is() {
 
     let checks: Vec<_> = report.findings.iter().map(|finding| finding.check).collect();
     assert_eq!((checks, report.findings[1].verdict), (vec!["assert", "stores", "assert"], Verdict::Unknown));
-    let lines =
-        "my #1.c:3:5: warning: unknown: this follows a store, in @f [stores]\nmy #1.c:2: note: stored here, in @f\n";
+    let lines = "my #1.c:3:5: warning: unknown: this follows a store to @f:%slot, in @f [stores]\nmy #1.c:2: note: stored here, in @f\n";
     assert!(report.to_string().contains(lines), "{report}");
 
     let log: Value = serde_json::from_str(&report.to_sarif()).unwrap();

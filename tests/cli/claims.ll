@@ -88,7 +88,7 @@ define void @pointers(ptr %p, ptr %q, i64 %i, i1 %c) {
   call void @apart(ptr %a, ptr %a) ; fails
   call void @apart(ptr %p, ptr %q) ; unknown
   call void @apart(ptr %p, ptr %p) ; unknown
-  call void @apart(ptr %p, ptr @pair) ; unknown
+  call void @apart(ptr %p, ptr @pair) ; unknown, or with --deep proved
   call void @apart(ptr %p, ptr null) ; proved
   call void @apart(ptr null, ptr null) ; proved
   call void @apart(ptr undef, ptr %p) ; proved

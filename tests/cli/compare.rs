@@ -83,3 +83,58 @@ fn mistakes_are_reported() {
     session.run("compare sample.ll --strategies worklst").fails(2, "did you mean `worklist`");
     session.run("compare missing.ll").fails(1, "error: missing.ll: No such file");
 }
+
+#[test]
+fn every_run_is_a_sample_and_plain_rules_and_set_up_are_counted() {
+    let report = Session::new().run("compare deep.ll --only points-to --strategies wto --runs 3 --format json").json();
+    let figures = &report["inputs"][0]["strategies"][0];
+    let mut times: Vec<_> = figures["samples"].as_array().unwrap().iter().map(|run| &run["cpu_seconds"]).collect();
+    times.sort_by(|a, b| a.as_f64().unwrap().total_cmp(&b.as_f64().unwrap()));
+    let spread = &figures["summary"]["cpu_seconds"];
+    assert_eq!(times, [&spread["min"], &spread["median"], &spread["max"]]);
+    let own = &figures["attributes"]["support"];
+    for figure in [&own["rows"], &own["derive_seconds"], &figures["setup_seconds"], &figures["total"]["heap_bytes"]] {
+        assert!(figure.as_f64().unwrap() > 0.0, "{figures:#}");
+    }
+    assert!(figures["stages"].as_array().unwrap().iter().any(|stage| stage["waves"] != 0));
+}
+
+#[test]
+fn csv_has_a_row_for_each_run() {
+    let session = Session::new();
+    session.write("a,\"b.ll", SAMPLE);
+    let outcome = session.run("compare a,\"b.ll --strategies wto,demand --runs 2 --format csv");
+    let (heading, rows) = outcome.text().split_once('\n').unwrap();
+    assert!(heading.starts_with("input,setting,strategy,run,seconds,cpu_seconds,"));
+    let rows: Vec<Vec<_>> =
+        rows.lines().map(|row| row.strip_prefix(r#""a,""b.ll","#).unwrap().split(',').collect()).collect();
+    let runs: Vec<_> = rows.iter().map(|row| row[1..3].join(" ")).collect();
+    assert_eq!(runs, ["wto 1", "wto 2", "demand 1", "demand 2"]);
+    assert!(rows.iter().all(|row| row.len() + 1 == heading.split(',').count() && !row.contains(&"")), "{rows:?}");
+}
+
+#[test]
+fn settings_are_held_against_the_first() {
+    let session = Session::new();
+    let precision = |settings: &str, attribute: &str| {
+        let report = session.run(&format!("compare deep.ll {settings} --format json")).json();
+        assert_eq!((strategies(&report, 0), &report["agree"]), (vec!["worklist"; 2], &true.into()));
+        let counts = &report["inputs"][0]["strategies"][1]["attributes"][attribute]["precision"];
+        ["more", "less"].map(|side| counts[side].as_u64().unwrap())
+    };
+    let [more, less] = precision("--deep --settings contexts=none,contexts=call-strings:1", "potential-values");
+    assert!(more > 0 && less == 0);
+    assert_eq!(precision("--settings deep+contexts=adaptive,deep+contexts=none", "potential-values"), [0, more]);
+    let [more, less] = precision("--settings classic-widening=0,classic-widening=0+narrowing=2", "range");
+    assert!(more > 0 && less == 0);
+    session.run("compare deep.ll --settings default,narrowing=2").prints("more precise").prints("(set-up)");
+}
+
+#[test]
+fn a_bad_setting_is_reported() {
+    let session = Session::new();
+    session.run("compare sample.ll --settings narowing=1").fails(2, "did you mean `narrowing`");
+    session.run("compare sample.ll --settings narrowing=x").fails(2, "in the setting `narrowing=x`: invalid value");
+    session.run("compare sample.ll --settings contexts=none").fails(2, "--deep");
+    session.run("show sample.ll --deep --contexts some").fails(2, "call-strings:K");
+}

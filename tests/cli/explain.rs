@@ -101,3 +101,34 @@ fn mistakes_get_suggestions() {
     asked("@run:%x range --skip range").fails(2, "`range` is switched off");
     asked("@run:%x phi-folding").fails(2, "`phi-folding` is a rewrite");
 }
+
+#[test]
+fn a_fact_of_every_context_goes_on_into_the_contexts() {
+    let explanation = explain("deep.ll @contexts:%small potential-values --deep");
+    assert!(explanation.contains("values[@twice:%n via @contexts:%small] = {1}"), "{explanation}");
+    let explanation = explain("deep.ll @memory:%found potential-values --deep");
+    assert!(explanation.contains("values[memory behind @memory:%found] = {7}"), "{explanation}");
+}
+
+#[test]
+fn keys_values_and_rows_go_by_name_and_rows_lead_to_facts() {
+    let explanation = explain("deep.ll @memory:%p points-to --only points-to");
+    assert!(explanation.contains("holds[8 bytes at @memory:%slot] = {@memory:%pair+4}"), "{explanation}");
+    assert!(explanation.contains("instruction(@memory:%pair, @memory, entry), a fact"), "{explanation}");
+    Session::new().run("show deep.ll --deep").prints("points to {@memory:%pair+4}").prints("calls @nothing");
+}
+
+#[test]
+fn a_relation_has_its_chain_of_gaps() {
+    let explanation = explain("deep.ll @ordered:%ac relations --deep");
+    for gap in
+        ["%a'1 - signed @ordered:%c'1] = at most -2", "%a'1 - signed @ordered:%b'1] = at most -1", "Both are one"]
+    {
+        assert!(explanation.contains(gap), "{explanation}");
+    }
+}
+
+#[test]
+fn widening_is_named_where_it_happens() {
+    assert!(explain("deep.ll @count:%i range").contains("widened here from [3, 999] to [1, 999]"));
+}

@@ -6,6 +6,7 @@ mod common;
 mod compare;
 mod damaged;
 mod explain;
+mod export;
 mod input;
 mod limits;
 mod opt;

@@ -95,6 +95,8 @@ fn stats_has_times_and_counts() {
     for count in ["cells", "instances", "firings", "rises", "facts", "edits"] {
         assert!(stats["attributes"]["potential-values"][count].as_u64().unwrap() > 0, "{count}");
     }
+    let flows = stats["stages"].as_array().unwrap().iter().find(|stage| stage["derived"]["flow"].is_u64()).unwrap();
+    assert!(flows["derivations"].as_array().unwrap().iter().any(|rule| rule["rows"] != 0), "{flows:#}");
 }
 
 #[test]

@@ -15,6 +15,7 @@ impl Session {
         let session = Self(tempfile::tempdir().unwrap());
         session.write("sample.ll", SAMPLE);
         session.write("names.ll", include_str!("names.ll"));
+        session.write("deep.ll", include_str!("deep.ll"));
         session.write("spoiled.ll", include_str!("spoiled.ll"));
         session
     }

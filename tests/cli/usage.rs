@@ -8,7 +8,7 @@ use crate::session::{Outcome, Session};
 fn help_names_every_command_and_the_version_is_the_crates() {
     let session = Session::new();
     let help = session.run("--help");
-    for command in ["opt", "show", "explain", "compare", "instrument", "list", "completions"] {
+    for command in ["opt", "show", "explain", "check", "export", "compare", "instrument", "list", "completions"] {
         help.prints(&format!("\n  {command} "));
         session.run(&format!("{command} --help")).prints(&format!("Usage: ascribe {command}"));
     }
@@ -20,7 +20,7 @@ fn help_names_every_command_and_the_version_is_the_crates() {
 fn the_manual_names_every_flag() {
     let (session, manual) = (Session::new(), include_str!("../../docs/command-line.md"));
     let flags = regex::Regex::new("--[a-z][-a-z0-9]+").unwrap();
-    for command in ["opt", "show", "explain", "compare", "instrument"] {
+    for command in ["opt", "show", "explain", "check", "export", "compare", "instrument"] {
         let help = session.run(&format!("{command} --help"));
         for flag in flags.find_iter(help.text()) {
             assert!(manual.contains(flag.as_str()), "{} of {command}", flag.as_str());

@@ -1,12 +1,14 @@
 //! `simplify`: a value that is always another is replaced by it.
 
 use ascribe_arith::{Flags, Int, Number, Op, Operation, Predicate, Range, Scalar};
-use ascribe_framework::{Cells, rules};
+use ascribe_framework::{CellName, Cells, rules};
 use ascribe_ir::{Change, Constant, Edit, Ir, Kind, Position, Replacement, Term, Val};
 
 use super::noundef::{Undefined, undefined};
 use super::potential::values;
 use super::range::range;
+use crate::attribute::Grounds;
+use crate::liveness::live;
 use crate::support::{Equalities, same_as};
 use crate::{AbstractAttribute, Checks, Edits, Facts};
 
@@ -135,5 +137,29 @@ impl AbstractAttribute for Simplify {
         let (Position::Floating(_) | Position::CallSiteReturned(_)) = position else { return None };
         let value = facts.ir().value_at(position).filter(|&value| facts.executes(value))?;
         Simplifier::new(facts).equal(value).map(|_| "redundant".to_owned())
+    }
+
+    fn grounds(facts: &Facts, position: Position) -> Option<Grounds> {
+        Self::describe(facts, position)?;
+        let (ir, simplifier) = (facts.ir(), Simplifier::new(facts));
+        let value = ir.value_at(position)?;
+        if simplifier.same_as[value].just().copied() == simplifier.equal(value) {
+            return None;
+        }
+        let operands = ir.operands(value);
+        let by_dead_ways = |ways: Vec<ascribe_ir::Point>| {
+            let dead = ways.into_iter().filter(|&at| !facts.is_live(at));
+            ("every live way in brings the same value", dead.map(CellName::of::<live>).collect())
+        };
+        Some(match ir[value].kind {
+            Kind::Phi(_) => by_dead_ways(ir.incoming(value).map(|(_, edge)| ir[edge].at).collect()),
+            Kind::Select(_) => by_dead_ways(ir.arms(value)?[..2].to_vec()),
+            Kind::Freeze => ("its operand is well defined", vec![CellName::of::<undefined>(operands[0])]),
+            Kind::Compute(_) => {
+                let variable = operands.iter().copied().filter(|&operand| ir.constant(operand).is_none());
+                ("the operation gives back an operand as it is", variable.map(CellName::of::<range>).collect())
+            }
+            _ => ("it only passes its operand on", Vec::new()),
+        })
     }
 }

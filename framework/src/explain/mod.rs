@@ -38,11 +38,40 @@ impl Solution {
 
     /// Every cell that is not top, lattice by lattice in the order of their names.
     pub fn all_cells(&self) -> impl Iterator<Item = CellView<'_>> {
-        let mut tables: Vec<_> = self.database.tables.values().collect();
-        tables.sort_by_key(|table| (table.node.name, table.stage));
-        tables
-            .into_iter()
-            .flat_map(|table| table.facts().map(|(key, _)| CellView { solution: self, table, key, place: Place::Cell }))
+        self.lattices().into_iter().flat_map(LatticeView::cells).filter(|cell| !cell.is_top())
+    }
+
+    /// Every lattice that was needed, in the order of their names.
+    pub fn lattices(&self) -> Vec<LatticeView<'_>> {
+        let mut all: Vec<_> =
+            self.database.tables.values().map(|table| LatticeView { solution: self, table }).collect();
+        all.sort_by_key(|lattice| (lattice.name(), lattice.table.stage));
+        all
+    }
+}
+
+/// A lattice whose type need not be known.
+#[derive(Clone, Copy)]
+pub struct LatticeView<'a> {
+    solution: &'a Solution,
+    table: &'a Table,
+}
+
+impl<'a> LatticeView<'a> {
+    /// Its name.
+    pub fn name(self) -> &'static str {
+        self.table.node.name
+    }
+
+    /// Its name with its crate and modules, as far as the compiler tells.
+    pub fn path(self) -> &'static str {
+        (self.table.node.path)()
+    }
+
+    /// Each cell that a rule mentions, even if it is top.
+    pub fn cells(self) -> impl Iterator<Item = CellView<'a>> {
+        let Self { solution, table } = self;
+        table.layout.cells.iter().map(move |(key, _)| CellView { solution, table, key, place: Place::Cell })
     }
 }
 
@@ -110,6 +139,11 @@ impl<'a> CellView<'a> {
     /// The lattice and the key.
     pub fn name(self) -> CellName {
         self.table.name(self.key)
+    }
+
+    /// The solve that it belongs to.
+    pub fn solution(self) -> &'a Solution {
+        self.solution
     }
 
     /// Hands over the columns of the key. A dense id is one field, which holds an [`AnyKey`](crate::AnyKey).

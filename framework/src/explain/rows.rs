@@ -77,6 +77,11 @@ impl<'a> RelationView<'a> {
         self.stored.node.name
     }
 
+    /// Its name with its crate and modules, as far as the compiler tells.
+    pub fn path(self) -> &'static str {
+        (self.stored.node.path)()
+    }
+
     /// Whether rules gave its rows.
     pub fn is_derived(self) -> bool {
         self.stored.is_derived

@@ -52,13 +52,17 @@ pub(super) struct Tally {
     /// A bit for each instance, all clear between runs.
     marks: FixedBitSet,
     started: Instant,
+    /// How much of the time since then is accounted for.
+    charged: Duration,
+    pub setup_time: Duration,
 }
 
 impl Tally {
     pub fn new(top: FixedBitSet, settings: &Settings) -> Self {
         let (rules, samples, steps, fault, rises, all_rises, risen, marks) = Default::default();
         let watch = settings.check.then(Watch::default);
-        Self { rules, samples, steps, fault, top, rises, all_rises, watch, risen, marks, started: Instant::now() }
+        let (started, charged, setup_time) = (Instant::now(), Duration::ZERO, Duration::ZERO);
+        Self { rules, samples, steps, fault, top, rises, all_rises, watch, risen, marks, started, charged, setup_time }
     }
 }
 
@@ -71,6 +75,8 @@ pub struct Solver<'a> {
     max_steps: u64,
     next_pause: u64,
     climb_limit: u32,
+    /// Until the strategy's first firing.
+    is_setting_up: bool,
     tally: Tally,
 }
 
@@ -89,7 +95,8 @@ impl<'a> Solver<'a> {
             tally.rises.resize(graph.cell_count(), 0);
         }
         let climb_limit = CLIMB_LIMIT.saturating_add(graph.instance_count() as u32);
-        Self { graph, tables, settings, goal, max_steps, next_pause: 0, climb_limit, tally }
+        tally.charged = tally.started.elapsed();
+        Self { graph, tables, settings, goal, max_steps, next_pause: 0, climb_limit, is_setting_up: true, tally }
     }
 
     /// A bit for each instance, for a strategy that leaves them clear and must not pay for all in each wave.
@@ -210,6 +217,7 @@ impl<'a> Solver<'a> {
 
     #[cold]
     fn pause(&mut self, instance: Instance) -> Result<(), Stop> {
+        self.end_setup();
         let steps = self.tally.steps;
         if steps >= self.max_steps || self.tally.fault.is_some() {
             return Err(Stop);
@@ -228,17 +236,32 @@ impl<'a> Solver<'a> {
         Ok(())
     }
 
+    fn end_setup(&mut self) {
+        if std::mem::take(&mut self.is_setting_up) {
+            let time = self.tally.started.elapsed();
+            self.tally.setup_time += time - std::mem::replace(&mut self.tally.charged, time);
+        }
+    }
+
     /// Notes the progress, and charges the time since the last note to the rule that is running.
     fn sample(&mut self, running: Option<Instance>) {
-        let Tally { rules, samples, steps, all_rises, started, .. } = &mut self.tally;
+        let Tally { rules, samples, steps, all_rises, started, charged, .. } = &mut self.tally;
         let time = started.elapsed();
         if let Some(instance) = running {
-            rules[self.graph.bound(instance).number].time += time - samples.last().map_or(Duration::ZERO, |s| s.time);
+            rules[self.graph.bound(instance).number].time += time - std::mem::replace(charged, time);
         }
         samples.push(Sample { time, firings: *steps, rises: *all_rises });
     }
 
     pub(super) fn finish(mut self) -> Tally {
+        self.end_setup();
+        let Tally { rules, steps, started, charged, .. } = &mut self.tally;
+        // A short solve has no sample to go by, so its firings count alike.
+        if (1..BETWEEN_PAUSES).contains(steps) {
+            let time = started.elapsed();
+            let each = (time - std::mem::replace(charged, time)) / *steps as u32;
+            rules.iter_mut().for_each(|rule| rule.time += each * rule.firings as u32);
+        }
         self.sample(self.graph.instances().last().copied());
         self.tally
     }

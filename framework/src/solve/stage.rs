@@ -129,6 +129,7 @@ pub(crate) fn solve_stage(
         ground_time: started.elapsed().saturating_sub(statistics.solve_time),
         lattices: lattice_statistics(stage, &tables, &given_up),
         rules: rule_statistics(&graph, &tally, grows),
+        setup_time: tally.setup_time,
         progress: tally.samples,
         ..statistics
     };

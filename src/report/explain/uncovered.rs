@@ -1,14 +1,19 @@
 //! Why no rule speaks of a position.
 
 use ascribe_framework::AnyKey;
+use ascribe_framework::explain::CellView;
 use ascribe_ir::{Func, Ir, Kind, Site, Val};
 
 use super::Explainer;
 use crate::report::names::site_of;
 
 impl Explainer<'_> {
+    pub(super) fn uncovered_cell(&self, cell: CellView<'_>) -> String {
+        self.uncovered(self.speller.origin(cell.name().key).0)
+    }
+
     /// Why no rule covers a key, as far as the IR shows.
-    pub(super) fn uncovered(&self, key: AnyKey) -> String {
+    fn uncovered(&self, key: AnyKey) -> String {
         let ir = self.analysis.ir();
         let body = |function| {
             untrusted(ir, function).map(|reason| format!("{} {reason}", self.listing.function_name(ir, function)))
