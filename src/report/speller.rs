@@ -56,8 +56,10 @@ impl<'a> Speller<'a> {
     pub fn name(self, key: AnyKey) -> String {
         let (origin, function) = self.origin(key);
         let mut name = key_name(self.ir, self.listing, origin);
-        if key.downcast().is_some_and(|value| self.load_behind(value).is_some()) {
-            name.insert_str(0, "memory behind ");
+        match self.split.zip(key.downcast()).and_then(|(split, value)| self.added(split.ir(), value)) {
+            Some(Kind::Contents) => name.insert_str(0, "memory behind "),
+            Some(_) => name.insert_str(0, "refined "),
+            None => {}
         }
         let context = self.split.zip(function).map_or(&[][..], |(split, function)| split.context(function));
         let hidden = context.len().saturating_sub(CONTEXT_CALLS);
@@ -77,11 +79,10 @@ impl<'a> Speller<'a> {
         self.origin(first.unwrap_or(cell.name().key)).0
     }
 
-    /// The load for which the split has added this value.
-    fn load_behind(self, value: Val) -> Option<Val> {
-        let ir = self.split.filter(|_| value != Val::outside())?.ir();
-        let is_added = ir.origin(value).index() as usize >= self.ir.values().len();
-        is_added.then(|| ir.operands(value)[0])
+    /// The kind of a value that only the split has. Its first operand is the load or the value that it stands for.
+    fn added(self, split: &Ir, value: Val) -> Option<Kind> {
+        let is_added = value != Val::outside() && split.origin(value).index() as usize >= self.ir.values().len();
+        is_added.then(|| split[value].kind)
     }
 
     /// What an id copies, and the function or copy that it is in.
@@ -93,7 +94,9 @@ impl<'a> Speller<'a> {
             _ => call,
         };
         if let Some(value) = key.downcast::<Val>().filter(|&value| value != Val::outside()) {
-            (AnyKey::new(ir.origin(self.load_behind(value).unwrap_or(value))), ir.function_of(value))
+            let sources =
+                std::iter::successors(Some(value), |&last| self.added(ir, last).map(|_| ir.operands(last)[0]));
+            (AnyKey::new(ir.origin(sources.last().unwrap_or(value))), ir.function_of(value))
         } else if let Some(site) = site_of(key) {
             match site {
                 Site::Function(function) => (AnyKey::new(ir.origin_of_function(function)), Some(function)),

@@ -89,3 +89,17 @@ loop:
 done:
   ret i32 %i
 }
+
+define i32 @again(ptr %p) {
+entry:
+  %first = load i32, ptr %p
+  %small = icmp ult i32 %first, 10
+  br i1 %small, label %then, label %else
+
+then:
+  %second = load i32, ptr %p
+  ret i32 %second
+
+else:
+  ret i32 0
+}

@@ -108,6 +108,8 @@ fn a_fact_of_every_context_goes_on_into_the_contexts() {
     assert!(explanation.contains("values[@twice:%n via @contexts:%small] = {1}"), "{explanation}");
     let explanation = explain("deep.ll @memory:%found potential-values --deep");
     assert!(explanation.contains("values[memory behind @memory:%found] = {7}"), "{explanation}");
+    let explanation = explain("deep.ll @again:%second range --deep");
+    assert!(explanation.contains("range[refined @again:%first] = [0, 9]"), "{explanation}");
 }
 
 #[test]

@@ -8,8 +8,8 @@ use ascribe_framework::{Solution, Widening};
 use serde::{Deserialize, Serialize};
 
 use super::sample::{Sample, Usage};
-use crate::statistics::shares;
-use crate::{Analysis, Stage};
+use crate::Analysis;
+use crate::statistics::{Stage, shares};
 
 /// About how many points of a convergence curve are kept.
 const CURVE_POINTS: usize = 200;
