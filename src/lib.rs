@@ -78,6 +78,10 @@ mod embedding {}
 mod instrumenting {}
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/dataflow.md")]
+mod dataflow {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 mod readme {}
 

@@ -94,12 +94,12 @@ fn every_trap_holds_with_and_without_deep() {
     }
 }
 
-/// Each name is skipped on every trap: on one half under `--deep`, on the other without.
+/// Each name is skipped on every trap: on one in eight under `--deep`, on the others without.
 #[test]
 fn every_trap_holds_with_each_name_skipped() {
     for mut trap in chosen("tests/traps") {
         for (turn, name) in (trap.source.len()..).zip(all().names()) {
-            let deep = turn % 2 == 0;
+            let deep = turn % 8 == 0;
             let (output, how) = (trap.optimize(without(name).deep(deep)), format!("skipping {name}, deep: {deep}"));
             trap.expect_patterns(&output, &how);
             trap.expect_success(&output, &how, false);
@@ -117,13 +117,15 @@ fn every_deduction_is_made_under_deep() {
     }
 }
 
+/// Each case takes every strategy, a third of them under `--deep`.
 #[test]
 fn every_strategy_writes_the_same() {
     for case in chosen("tests/traps").into_iter().chain(chosen("tests/deductions")) {
-        let expected = case.optimize(all().deep(true));
-        for strategy in strategy::built_in() {
-            let output = case.optimize(all().deep(true).strategy(strategy.name()).unwrap());
-            assert_eq!(output, expected, "{}, {}", case.path.display(), strategy.name());
+        let expected = [false, true].map(|deep| case.optimize(all().deep(deep)));
+        for (turn, strategy) in (case.source.len()..).zip(strategy::built_in()) {
+            let deep = turn % 3 == 0;
+            let output = case.optimize(all().deep(deep).strategy(strategy.name()).unwrap());
+            assert_eq!(output, expected[usize::from(deep)], "{}, {}", case.path.display(), strategy.name());
         }
     }
 }

@@ -3,9 +3,11 @@
 use std::fmt::{self, Debug};
 
 use ascribe_arith::{Int, Predicate};
-use ascribe_framework::{Lattice, flags_lattice, rules};
+use ascribe_framework::{CellName, Lattice, flags_lattice, rules};
 use ascribe_ir::facts::*;
-use ascribe_ir::{Attribute, Constant, Ir, Offset, Replacement, Term, Type, Val, ValueAttributes, ValueFlags};
+use ascribe_ir::{
+    Attribute, Constant, Ir, Kind, Offset, Position, Replacement, Term, Type, Val, ValueAttributes, ValueFlags,
+};
 
 use crate::support::{Propagate, ValueDomain, demanded};
 use crate::values::potential::{PotentialValues, values};
@@ -33,6 +35,8 @@ rules! {
 
     /// What the pointer may be.
     pub lattice nullness(Val): Nullness;
+    /// The outcomes of a comparison, also by the uses that must execute, which are found after liveness.
+    lattice null_test(Val): PotentialValues;
 
     /// It is an `alloca`.
     known nullness[v] = Nullness::NONNULL <-- alloca(v), if is_null_invalid(ir, v);
@@ -51,6 +55,9 @@ rules! {
 
     /// One side of the comparison is null.
     values.by_nullness[v] := compare(*x, predicate, *y) <--
+        pointer_comparison(v, predicate, p, q), x = nullness[p], y = nullness[q];
+    /// One side of the comparison is null, and the other is or is not.
+    null_test[v] := compare(*x, predicate, *y) <--
         pointer_comparison(v, predicate, p, q), x = nullness[p], y = nullness[q];
 }
 
@@ -131,13 +138,28 @@ impl AbstractAttribute for NonNull {
         {
             edits.add(position, Attribute::Value(ValueFlags::NONNULL));
         }
-        // Uses that must execute are found after liveness, so some tests are decided only here.
-        for &(test, predicate, left, right) in facts.rows::<pointer_comparison>() {
-            let decided = compare(nullness[left], predicate, nullness[right]).met(&values[test]).replacement();
+        for (test, outcomes) in facts.cells::<null_test>().iter() {
+            let decided = outcomes.clone().met(&values[test]).replacement();
             if let Some(result @ Replacement::Number(_)) = decided.filter(|_| facts.is_live(ir[test].at)) {
                 edits.replace(test, result);
             }
         }
+    }
+
+    fn describe(facts: &Facts, position: Position) -> Option<String> {
+        let value = facts.ir().value_at(position)?;
+        match facts.ir()[value].kind {
+            Kind::ComparePointers(_) => {
+                facts.cells::<null_test>()[value].only_int().map(|truth| format!("always {}", truth.is_one()))
+            }
+            _ => facts.at::<nullness>(position).filter(|may| !may.is_top()).map(|may| format!("{may:?}")),
+        }
+    }
+
+    fn cell(ir: &Ir, position: Position) -> Option<CellName> {
+        let value = ir.value_at(position)?;
+        let is_test = matches!(ir[value].kind, Kind::ComparePointers(_));
+        Some(if is_test { CellName::of::<null_test>(value) } else { CellName::of::<nullness>(value) })
     }
 
     fn checks(_: &Facts, checks: &mut Checks<'_>) {

@@ -62,6 +62,8 @@ pub enum Effect {
     },
     /// It may return any pointer that other code has. This is implied if no effect describes a result.
     ReturnsUnknown,
+    /// It returns -1, or a count that is at most this argument, as `read` does.
+    CountsUpTo(u32),
     /// It may keep this pointer, and do anything with it.
     Keeps(u32),
     /// It may do what any other code may: use what has escaped, call back, and synchronise.
@@ -109,6 +111,9 @@ const BUILT_IN: &[(&str, &[Effect])] = &[
     ("strchr strrchr memchr memrchr", &[Inspects(0), ReturnsWithin(0)]),
     ("strstr strpbrk", &[Inspects(0), Inspects(1), ReturnsWithin(0)]),
     ("strtol strtoll strtoul strtoull strtod strtof strtold", &[Inspects(0), StoresWithin { to: 1, within: 0 }]),
+    ("read pread pread64", &[Writes(1), CountsUpTo(2), RunsOtherCode]),
+    ("write pwrite pwrite64", &[Reads(1), CountsUpTo(2), RunsOtherCode]),
+    ("getrandom", &[Writes(0), CountsUpTo(1), RunsOtherCode]),
     ("abs labs llabs isalpha isdigit isspace tolower toupper rand srand", &[]),
     ("__dynamic_cast", &[Inspects(0), Inspects(1), Inspects(2), ReturnsSubobject(0)]),
     ("llvm.threadlocal.address. llvm.launder.invariant.group. llvm.strip.invariant.group.", &[Returns(0)]),
@@ -120,8 +125,8 @@ const BUILT_IN: &[(&str, &[Effect])] = &[
 /// A table of functions that the module only declares.
 ///
 /// An entry promises all that a call does to the program's memory, `errno` aside, and that it runs no code of the
-/// module. It is passed over if the call is `nobuiltin` and not `builtin`, or has a pointer argument that no effect
-/// names. Without an entry, `allockind` and the attributes of a `nocallback` function are used.
+/// module unless it says so. It is passed over if the call is `nobuiltin` and not `builtin`, or has a pointer argument
+/// that no effect names. Without an entry, `allockind` and the attributes of a `nocallback` function are used.
 ///
 /// ```
 /// use ascribe_analyses::points_to::{Effect, Fresh, Library};
@@ -198,7 +203,7 @@ impl Effect {
             Reallocates(one) | Frees(one) | Inspects(one) | Reads(one) | Writes(one) | Keeps(one) => [Some(one), None],
             Returns(one) | ReturnsWithin(one) | ReturnsSubobject(one) | Fills { to: one, .. } => [Some(one), None],
             Copies { to, from: other, .. } | StoresWithin { to, within: other } => [Some(to), Some(other)],
-            Allocates { .. } | ReturnsUnknown | RunsOtherCode => [None, None],
+            Allocates { .. } | ReturnsUnknown | CountsUpTo(_) | RunsOtherCode => [None, None],
         }
     }
 
@@ -206,6 +211,7 @@ impl Effect {
         match self {
             Allocates { size: Some((size, count)), .. } => [Some(size), count],
             Copies { length, .. } => [length, None],
+            CountsUpTo(count) => [Some(count), None],
             Fills { byte, length, .. } => [Some(byte), Some(length)],
             _ => [None, None],
         }

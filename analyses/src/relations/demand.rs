@@ -11,7 +11,9 @@ use hashbrown::HashMap;
 
 use super::arithmetic::{Side, implied, native_sign, operand_sign, relates};
 use super::order::{Inputs, time};
+use super::remainder::Advance;
 use super::{Difference, Reading, Sign};
+use crate::Options;
 
 /// The most differences that one comparison has taken apart.
 const MAX_PAIRS: usize = 48;
@@ -55,6 +57,8 @@ pub(super) enum Fact {
     Unequal(Difference, Difference),
     /// Its first value is `a - b`, which is at most `a` if `b` is: `b - a`, `a` in its place, and `b`.
     Shortened(Difference, Difference, Val),
+    /// Its later value is an [`Advance`]. If the first two are at most zero, it is at most the third.
+    Advanced(Difference, Difference, Difference),
 }
 
 pub(super) struct Demand<'a> {
@@ -64,6 +68,8 @@ pub(super) struct Demand<'a> {
     repeats: &'a HashMap<Val, Val>,
     /// The sums of `with.overflow` intrinsics that are used only where they have not overflowed.
     checked: HashMap<Val, Flags>,
+    /// The results that are -1 or at most an argument, each with that.
+    counts: HashMap<Val, Val>,
     /// Whether each has been taken apart.
     seen: HashMap<Difference, bool>,
     pending: VecDeque<Difference>,
@@ -71,9 +77,18 @@ pub(super) struct Demand<'a> {
 }
 
 impl<'a> Demand<'a> {
-    pub fn new(ir: &'a Ir, inputs: Inputs<'a>, repeats: &'a HashMap<Val, Val>) -> Self {
-        let (seen, pending, facts) = Default::default();
-        Self { ir, inputs, repeats, checked: super::checked::sums(ir), seen, pending, facts }
+    pub fn new(ir: &'a Ir, inputs: Inputs<'a>, options: &'a Options, counts: &[(Val, Val)]) -> Self {
+        let (repeats, (seen, pending, facts)) = (&options.earlier.versions.repeats, Default::default());
+        Self {
+            ir,
+            inputs,
+            repeats,
+            checked: super::checked::sums(ir),
+            counts: counts.iter().copied().collect(),
+            seen,
+            pending,
+            facts,
+        }
     }
 
     pub fn facts(mut self, seeds: &[(Difference,)]) -> Vec<(Difference, Fact)> {
@@ -97,9 +112,10 @@ impl<'a> Demand<'a> {
             self.facts.push((difference, Fact::Wanted));
             false
         });
-        // Ranges say all about the distance from a constant.
+        // Ranges say all about the distance of anything else from a constant.
         let has_constant = [difference.0, difference.1].iter().any(|side| self.ir.constant(side.0).is_some());
-        self.pending.extend((!is_done && !has_constant).then_some(difference));
+        let has_advance = || [difference.0, difference.1].iter().any(|side| Advance::of(self.ir, side.0).is_some());
+        self.pending.extend((!is_done && (!has_constant || has_advance())).then_some(difference));
         difference
     }
 
@@ -141,6 +157,7 @@ impl<'a> Demand<'a> {
         let (ir, Reading(value, sign)) = (self.ir, at.later());
         let whole = ir.whole(value).map_or(value, |(whole, _)| whole);
         let choice = |from: Val, point: Point| (at.with(Reading(from, sign)), point);
+        self.count(at);
         match (ir[value].kind, ir[whole].kind) {
             (Kind::Copy(_), _) => self.copy(at, value),
             (Kind::Compute(operation), _) => self.operation(at, operation, value),
@@ -212,9 +229,36 @@ impl<'a> Demand<'a> {
             let link = Link::Operand(operation, sign, position as u8);
             self.step(at, row, Reading(operand, operand_sign(op, sign)), link, [operand, other]);
         }
+        if let Some(advance) = Advance::of(self.ir, instruction).filter(|_| sign == Sign::Unsigned) {
+            self.advance(at, &advance);
+        }
         if let (Op::Sub, Sign::Unsigned, Side::Upper, &[a, b]) = (op, sign, at.side, operands) {
             let order = self.want(Difference(Reading(b, sign), Reading(a, sign)));
             self.facts.push((at.difference, Fact::Shortened(order, at.with(Reading(a, sign)), b)));
+        }
+    }
+
+    /// The sum does not wrap, and so lies between the position and the length.
+    fn advance(&mut self, at: Replacing, advance: &Advance) {
+        let read = |value| Reading(value, Sign::Unsigned);
+        let fits = self.want(Difference(read(advance.count), read(advance.remainder)));
+        let is_inside =
+            advance.subtracted.map_or(fits, |position| self.want(Difference(read(position), read(advance.length))));
+        let next = self.want(at.with(read(if at.side == Side::Upper { advance.length } else { advance.position })));
+        self.facts.push((at.difference, Fact::Advanced(fits, is_inside, next)));
+    }
+
+    /// A count of bytes is at most what was asked for, once it is known not to be -1.
+    fn count(&mut self, at: Replacing) {
+        let (reading @ Reading(value, _), Side::Upper) = (at.later(), at.side) else { return };
+        if let Some(&asked) = self.counts.get(&self.ir.original(value)) {
+            self.step(
+                at,
+                Fact::First,
+                Reading(asked, Sign::Unsigned),
+                Link::Reread(reading, Sign::Signed, 0),
+                [value; 2],
+            );
         }
     }
 

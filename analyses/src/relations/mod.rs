@@ -10,17 +10,20 @@ mod checked;
 mod demand;
 mod difference;
 mod order;
+mod remainder;
 
 use arithmetic::{Side, between, excess, outcomes, reread};
 use ascribe_arith::{Op, Predicate, Range};
 use ascribe_framework::{Lattice, rules};
 use ascribe_ir::facts::*;
-use ascribe_ir::{Ir, Kind, Position, Probe, Term, Type, Val};
+use ascribe_ir::{Ir, Kind, Position, Probe, Term, Type, Val, ValueFlags};
 use demand::{Demand, Fact, Link, Step, earlier_than};
 pub use difference::{Difference, Gap, Reading, Sign};
 use order::Inputs;
+use remainder::Advance;
 
 use crate::liveness::live;
+use crate::points_to::{Effect, library_effect, nth};
 use crate::support::{argument_flow, target};
 use crate::values::noundef::{Undefined, undefined};
 use crate::values::potential::{PotentialValues, values};
@@ -38,6 +41,8 @@ rules! {
     bag short_of_limit(Val, Difference);
     /// `(v, a - b)`: a subtraction.
     bag subtraction(Val, Difference);
+    /// `(v, asked)`: the call returns -1, or at most so many.
+    bag count(Val, Val);
     relation seed(Difference);
     bag fact(Difference, Fact);
 
@@ -53,13 +58,17 @@ rules! {
         if options.earlier.split.is_none(), binary(v, operation, a, b), if operation.op == Op::Sub,
         for difference in differences(ir, None, a, b);
 
+    count(ir[c].value, nth(ir, c, position)) <-- library_effect(c, ?Effect::CountsUpTo(position)),
+        if matches!(ir[ir[c].value].ty, Type::Int(32 | 64)) && ir[ir[c].value].ty == ir[nth(ir, c, position)].ty,
+        if ir.declared_argument(c, position).has(ValueFlags::NOUNDEF);
+
     seed(either) <-- comparison(_, _, difference), for either in [difference, difference.reversed()];
     seed(either) <-- short_of_limit(_, difference), for either in [difference, difference.reversed()];
     seed(either) <-- subtraction(_, difference), for either in [difference, difference.reversed()];
-    fact(difference, row) <--
-        seeds = all seed, flows = all ssa_flow, arguments = all argument_flow, targets = all target,
-        for (difference, row) in Demand::new(ir, Inputs::new(ir, flows, arguments, targets),
-            &options.earlier.versions.repeats).facts(seeds);
+    fact(difference, row) <-- seeds = all seed, counts = all count,
+        flows = all ssa_flow, arguments = all argument_flow, targets = all target,
+        for (difference, row) in Demand::new(ir, Inputs::new(ir, flows, arguments, targets), options, counts)
+            .facts(seeds);
 }
 
 rules! {
@@ -68,6 +77,7 @@ rules! {
     given ir: Ir;
     channel gap.by_first;
     channel gap.by_second;
+    channel gap.by_remainder;
     channel gap.by_ranges;
     channel decided.signed;
     channel values.by_relations;
@@ -97,6 +107,9 @@ rules! {
     /// The subtraction does not wrap.
     gap.by_second[d] := if order.may_reach(1) { Gap::top() } else { *x + taken_off(ir, b, bounds) } <--
         fact(d, ?Fact::Shortened(ordered, next, b)), order = gap[ordered], x = gap[next], bounds = range[b];
+    /// The sum adds at most what remains.
+    gap.by_remainder[d] := if excess.may_reach(1) || overrun.may_reach(1) { Gap::top() } else { *x } <--
+        fact(d, ?Fact::Advanced(fits, is_inside, next)), excess = gap[fits], overrun = gap[is_inside], x = gap[next];
     /// Their ranges keep them so far apart.
     gap.by_ranges[d] := apart(ir, d, a, b) <--
         fact(d, Fact::Wanted), if ir[d.0.0].ty.is_int(), a = range[d.0.0], b = range[d.1.0];
@@ -118,6 +131,8 @@ rules! {
     range.by_signed_relations[copy] := beside(ir, d.1, limit, *forward, *backward) <--
         short_of_limit(copy, d), if d.0.1 == Sign::Signed, limit = range[d.1.0], forward = gap[d],
         backward = gap[d.reversed()];
+    /// It counts at most what was asked for.
+    range.by_relations[v] := counted(ir, asked, bounds) <-- count(v, asked), bounds = range[asked];
     /// The gaps bound the difference.
     range.by_relations[v] := spanned(ir[v].ty, *flaws, *forward, *backward) <--
         subtraction(v, d), if d.0.1 == Sign::Unsigned, flaws = undefined[v], forward = gap[d],
@@ -131,7 +146,7 @@ rules! {
 /// `x - y` with the given sign, or with each.
 fn differences(ir: &Ir, sign: Option<Sign>, x: Val, y: Val) -> impl Iterator<Item = Difference> {
     let signs = match ir[x].ty {
-        _ if ir.constant(x).is_some() || ir.constant(y).is_some() => &[][..],
+        _ if ir.constant(x).is_some() || ir.constant(y).is_some() && Advance::of(ir, x).is_none() => &[][..],
         Type::Pointer(_) => &[Sign::Unsigned],
         Type::Int(2..=64) => &[Sign::Unsigned, Sign::Signed],
         _ => &[],
@@ -161,6 +176,11 @@ fn taken_off(ir: &Ir, subtrahend: Val, bounds: &Range) -> Gap {
     Reading(subtrahend, Sign::Unsigned)
         .ends(ir, bounds)
         .map_or_else(Gap::bottom, |(low, high)| Side::Lower.of(low, high))
+}
+
+fn counted(ir: &Ir, asked: Val, bounds: &Range) -> Range {
+    let ends = Reading(asked, Sign::Unsigned).ends(ir, bounds).zip(ir[asked].ty.width());
+    ends.map_or_else(Range::bottom, |((_, most), width)| between(Sign::Signed, width, -1, most))
 }
 
 fn apart(ir: &Ir, Difference(x, y): Difference, ours: &Range, theirs: &Range) -> Gap {

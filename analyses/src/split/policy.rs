@@ -97,16 +97,24 @@ impl ContextPolicy for ConstantArguments {
 }
 
 /// The default: long [`CallStrings`] in a module of up to 20,000 values, and in a larger one [`AllocationWrappers`]
-/// and [`ConstantArguments`].
+/// and [`ConstantArguments`]. A recursion that no constant number leads into is unfolded only twice.
 #[derive(Clone, Copy, Debug)]
 pub struct Adaptive;
 
 impl ContextPolicy for Adaptive {
     fn context(&self, calling: &Calling<'_>) -> Vec<Call> {
         match calling.ir.values().len() <= SMALL_MODULE {
+            true if is_aimless(calling) => Vec::new(),
             true => CallStrings(DEPTH).context(calling),
             false if calling.allocates => AllocationWrappers.context(calling),
             false => ConstantArguments.context(calling),
         }
     }
+}
+
+fn is_aimless(calling: &Calling<'_>) -> bool {
+    let (ir, calls) = (calling.ir, || calling.context.iter().chain([&calling.call]));
+    let has_number =
+        |&call: &Call| ir.arguments(call).iter().any(|&argument| ir.integer(ir.original(argument)).is_some());
+    calls().filter(|&&call| ir[call].caller == calling.callee).count() > 2 && !calls().any(has_number)
 }

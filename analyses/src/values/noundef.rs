@@ -3,7 +3,7 @@
 use std::fmt::{self, Debug};
 
 use ascribe_arith::{Flags, Op, Operation, Predicate};
-use ascribe_framework::{flags_lattice, rules};
+use ascribe_framework::{CellName, flags_lattice, rules};
 use ascribe_ir::facts::*;
 use ascribe_ir::{Attribute, Condition, Constant, FunctionFlags, Ir, Kind, Offset, Place, Position, Val, ValueFlags};
 
@@ -28,9 +28,18 @@ rules! {
     pub struct NoUndef;
     given ir: Ir;
     include MustExecute;
+    channel on_entry.by_use;
 
     /// How the value may not be well defined.
     pub lattice undefined(Val): Undefined;
+    /// The same for a parameter, given what the function goes on to do with it. That is found after liveness.
+    lattice on_entry(Val): Undefined;
+
+    /// The parameter is so.
+    on_entry[p] := *flaws <-- parameter(_, _, p), flaws = undefined[p];
+    /// A use on every path requires it to be well defined.
+    on_entry.by_use[p] := if need.of(p).is_some() { Undefined::empty() } else { Undefined::all() } <--
+        parameter(_, _, p), need = demanded[p];
 
     /// It is a constant.
     known undefined[v] = of_constant(stated) <-- constant(v), if let Some(stated) = ir.constant(v);
@@ -165,8 +174,9 @@ impl AbstractAttribute for NoUndef {
         // To MemorySanitizer, `noundef` is part of the calling convention.
         if facts.ir().functions().all(|function| !facts.ir()[function].declared.has(FunctionFlags::SANITIZE_MEMORY)) {
             edits.annotate::<undefined>(|flaws| flaws.is_empty().then_some(Attribute::Value(ValueFlags::NOUNDEF)));
+            let undefined = facts.cells::<undefined>();
             for (parameter, _) in
-                facts.cells::<demanded>().iter().filter(|(parameter, need)| need.of(*parameter).is_some())
+                facts.cells::<on_entry>().iter().filter(|&(p, flaws)| flaws.is_empty() && !undefined[p].is_empty())
             {
                 edits.add(facts.ir().position(parameter), Attribute::Value(ValueFlags::NOUNDEF));
             }
@@ -174,6 +184,13 @@ impl AbstractAttribute for NoUndef {
     }
 
     fn describe(facts: &Facts, position: Position) -> Option<String> {
-        facts.at::<undefined>(position)?.is_empty().then(|| Self::NAME.to_owned())
+        let is_parameter = matches!(position, Position::Argument(..));
+        let flaws = if is_parameter { facts.at::<on_entry>(position) } else { facts.at::<undefined>(position) };
+        flaws?.is_empty().then(|| Self::NAME.to_owned())
+    }
+
+    fn cell(ir: &Ir, position: Position) -> Option<CellName> {
+        let is_parameter = matches!(position, Position::Argument(..));
+        ir.value_at(position).map(if is_parameter { CellName::of::<on_entry> } else { CellName::of::<undefined> })
     }
 }

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use ascribe_arith::{Flags, Int, Op, Operation, Predicate, Range, Scalar};
-use ascribe_framework::{Lattice, rules};
+use ascribe_framework::{CellName, Lattice, rules};
 use ascribe_ir::facts::*;
-use ascribe_ir::{Edit, Ir, Kind, Replacement, Term, Type, Val, ValueAttributes};
+use ascribe_ir::{Edit, Ir, Kind, Position, Replacement, Term, Type, Val, ValueAttributes};
 
 use super::noundef::undefined;
 use super::potential::{PotentialValues, PotentialValuesAttribute, annotate_ranges, replace_constants, values};
@@ -24,9 +24,13 @@ rules! {
     channel range.by_values;
     channel values.by_range;
     channel live.by_range;
+    channel by_arms.as_a_whole;
 
     /// The integers that the value may be.
     pub lattice range(Val): Range;
+    /// The outcomes of comparing a select. One whose condition may be undef has no range from its refined arms. But it
+    /// may be taken to choose as its condition says, so a comparison that agrees for both can be replaced.
+    lattice by_arms(Val): Range;
 
     /// It is computed from this.
     range[v] := Range::apply(&operation, &[a]) <-- unary(v, operation, x), if is_on_ints(&operation), a = range[x];
@@ -62,6 +66,12 @@ rules! {
     values.by_range[v] := PotentialValues::of_range(options, bounds) <--
         part_of(v, _), if let Kind::Part(part) = ir[v].kind, if part.operation.is_some(), bounds = range.own[v];
 
+    /// It compares this arm.
+    by_arms[v] := Range::apply(&operation, &[a, b]) <--
+        binary(v, operation, _, y), for &arm in compared_arms(ir, v), a = range[arm], b = range[y];
+    /// It compares the select.
+    by_arms.as_a_whole[v] := bounds <-- binary(v, _, _, _), if !compared_arms(ir, v).is_empty(), bounds = range[v];
+
     // An `i1` is decided through its potential values.
     /// The switch's operand may have this case's value.
     live.by_range[to] := true <--
@@ -71,6 +81,13 @@ rules! {
         taken_otherwise(to, at, x, switch), if ir[x].ty != Type::Int(1), live[at], bounds = range[x],
         if bounds.enumerate(ir.cases(switch).len())
             .is_none_or(|ints| ints.iter().any(|int| ir[ir.taken(switch, int)].at == to));
+}
+
+/// The arms of the select that a comparison has on its left, if it has one.
+fn compared_arms(ir: &Ir, value: Val) -> &[Val] {
+    let is_comparison = matches!(ir[value].kind, Kind::Compute(Operation { op: Op::ICmp(_), .. }));
+    let left = ir.operands(value).first().filter(|_| is_comparison).map(|&left| ir.original(left));
+    left.filter(|&left| matches!(ir[left].kind, Kind::Select(_))).map_or(&[], |select| &ir.operands(select)[1..])
 }
 
 /// An integer that comes from floats or pointers.
@@ -125,6 +142,7 @@ impl AbstractAttribute for Ranges {
 
     fn manifest(facts: &Facts, edits: &mut Edits<'_>) {
         let (ir, range, values) = (facts.ir(), facts.cells::<range>(), facts.cells::<values>());
+        let by_arms = facts.cells::<by_arms>();
         annotate_ranges(facts, edits, |value| values[value].to_range().met(&range[value]));
         if !facts.is_enabled(PotentialValuesAttribute::NAME) {
             replace_constants(facts, edits);
@@ -139,18 +157,25 @@ impl AbstractAttribute for Ranges {
             if flags != Flags::empty() {
                 edits.push(Edit::AddFlags(value, flags));
             }
-            // A select whose condition may be undef has no range from its refined arms. But it may be taken to choose
-            // as its condition says, so a comparison that agrees for both can be replaced.
-            if let (Op::ICmp(_), &[left, _]) = (operation.op, ir.operands(value))
-                && let (Kind::Select(_), &[_, first, second]) =
-                    (ir[ir.original(left)].kind, ir.operands(ir.original(left)))
-                && let Some(result) = Range::apply(&operation, &[&range[first], operands[1]])
-                    .joined(&Range::apply(&operation, &[&range[second], operands[1]]))
-                    .as_constant()
-            {
+            if let Some(result) = by_arms[value].as_constant() {
                 edits.replace(value, Replacement::Number(result.into()));
             }
         }
+    }
+
+    fn describe(facts: &Facts, position: Position) -> Option<String> {
+        let is_of_select = !compared_arms(facts.ir(), facts.ir().value_at(position)?).is_empty();
+        let bounds = if is_of_select { facts.at::<by_arms>(position) } else { facts.at::<range>(position) };
+        bounds.filter(|bounds| !bounds.is_top()).map(|bounds| format!("{bounds:?}"))
+    }
+
+    fn cell(ir: &Ir, position: Position) -> Option<CellName> {
+        let value = ir.value_at(position)?;
+        Some(if compared_arms(ir, value).is_empty() {
+            CellName::of::<range>(value)
+        } else {
+            CellName::of::<by_arms>(value)
+        })
     }
 
     fn checks(_: &Facts, checks: &mut Checks<'_>) {

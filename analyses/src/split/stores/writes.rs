@@ -156,7 +156,7 @@ fn of_library(frames: &Frames<'_>, call: Call, effects: &Effects) -> Event {
                 event.is_barrier |= may_write(frames, call);
                 continue;
             }
-            Effect::Frees(_) | Effect::Inspects(_) | Effect::Reads(_) => continue,
+            Effect::Frees(_) | Effect::CountsUpTo(_) | Effect::Inspects(_) | Effect::Reads(_) => continue,
             Effect::Returns(_) | Effect::ReturnsWithin(_) | Effect::ReturnsSubobject(_) | Effect::ReturnsUnknown => {
                 continue;
             }
