@@ -99,7 +99,11 @@ def test_all_strategies_agree() -> None:
 
 
 def test_a_notebook_shows_the_facts() -> None:
-    assert "{1, 3}" in html.unescape(Module.open(DEMO)._repr_html_())
+    module = Module.open(DEMO)
+    page = Ascribe().analyze(module).to_html()
+    assert page != Ascribe(skip="potential-values").analyze(module).to_html()
+    assert f'srcdoc="{html.escape(page)}"' in module._repr_html_()
+    assert "{1, 3}" in Ascribe().analyze(module, explanations=False)._repr_html_()
 
 
 def test_errors_are_typed() -> None:
