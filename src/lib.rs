@@ -44,7 +44,7 @@ pub use check::{Claims, Finding, Remark, Report};
 pub use error::Error;
 pub use instrument::Coverage;
 pub use pipeline::Ascribe;
-pub use statistics::{AttributeStatistics, Statistics};
+pub use statistics::{AttributeStatistics, Derivation, Stage, Statistics};
 pub use views::Described;
 
 /// What an attribute's rules usually name: the lowered relations, the built-in lattices, and the traits.
