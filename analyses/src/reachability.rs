@@ -8,7 +8,7 @@ use petgraph::visit::{Dfs, EdgeFiltered, EdgeRef};
 
 use crate::Facts;
 use crate::effects::nounwind::may_unwind;
-use crate::support::{closed, resolved, target};
+use crate::flow::{closed, resolved, target};
 
 /// The live control flow of a whole module, from [`Facts::reachability`]. Each query takes time linear in the module.
 ///

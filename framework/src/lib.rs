@@ -35,6 +35,7 @@ mod field;
 mod ground;
 mod key;
 pub mod lattice;
+#[cfg(feature = "laws")]
 pub mod laws;
 #[allow(missing_docs, reason = "what only generated code calls is public but hidden")]
 mod names;

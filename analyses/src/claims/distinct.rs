@@ -7,10 +7,10 @@ use ascribe_framework::rules;
 use ascribe_ir::{Constant, Ir, Kind, Symbol, Type, Val, ValueFlags};
 
 use super::{Outcomes, outcomes, separates};
+use crate::flow::{Pointee, Pointees, points_to};
 use crate::liveness::live;
 use crate::pointers::nonnull::{Nullness, nullness};
 use crate::points_to::{Location, Locations, escaped, may_alias, points_to as locations};
-use crate::support::{Pointee, Pointees, points_to};
 use crate::values::potential::{Possible, PotentialValues, values};
 
 rules! {

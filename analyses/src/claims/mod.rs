@@ -12,9 +12,9 @@ use ascribe_framework::{flags_lattice, rules};
 use ascribe_ir::facts::*;
 use ascribe_ir::{Call, Func, Ir, Point, Position, Val};
 
+use crate::flow::{resolved, target};
 use crate::liveness::live;
 use crate::split::InEveryContext;
-use crate::support::{resolved, target};
 use crate::{AbstractAttribute, Facts, Verdict};
 
 /// What each call of a function claims.

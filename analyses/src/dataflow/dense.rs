@@ -5,8 +5,8 @@ use ascribe_ir::facts::*;
 use ascribe_ir::{Call, Edge, Func, Ir, Kind, Point, Val};
 
 use super::control::{Way, exits, start, step};
+use crate::flow::{closed, resolved, target};
 use crate::liveness::live;
-use crate::support::{closed, resolved, target};
 
 /// A lattice relation with a state for each instruction, and the functions on such states. Include one of [`Forward`],
 /// [`Backward`], [`ForwardAcrossCalls`] and [`BackwardAcrossCalls`] to solve it.

@@ -14,9 +14,9 @@ use super::control::{Way, exits, step};
 use super::dense::{body, followed, wholly_followed};
 use super::tabulation::{Graph, Problem, tabulate};
 use crate::Options;
+use crate::flow::closed;
 use crate::liveness::live;
 use crate::points_to::may_point_to;
-use crate::support::closed;
 
 /// What a flow function is asked about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

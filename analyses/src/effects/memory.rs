@@ -7,10 +7,11 @@ use ascribe_ir::{
     Site, Val, ValueFlags,
 };
 
+use crate::flow::{resolved, target, unwritten};
 use crate::liveness::live;
 use crate::pointers::readonly::{access, by_callee};
 use crate::pointers::takes_only_plain_pointers;
-use crate::support::{derived, resolved, root, target, unwritten};
+use crate::pointers::uses::{derived, root};
 use crate::undefined_behavior::may_behave;
 use crate::values::potential::values;
 use crate::{AbstractAttribute, Checks, Edits, Facts, Options};

@@ -13,8 +13,8 @@ use ascribe_ir::facts::*;
 use ascribe_ir::{FunctionAttributes, Ir, Position, Site};
 
 use crate::Facts;
+use crate::flow::{resolved, target};
 use crate::liveness::live;
-use crate::support::{resolved, target};
 
 /// A lattice relation that says whether a function or a call may do something.
 pub trait Effect: LatticeRelation<Key = Site, Value = bool> {

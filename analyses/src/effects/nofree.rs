@@ -10,7 +10,7 @@ use super::{Effect, Transitive};
 use crate::liveness::live;
 use crate::pointers::captures::{captured, captured_by};
 use crate::pointers::followed;
-use crate::support::{Use, derived, passes, pointer_use};
+use crate::pointers::uses::{Use, derived, passes, pointer_use};
 use crate::{AbstractAttribute, Edits, Facts, Located};
 
 rules! {

@@ -4,8 +4,9 @@ use ascribe_framework::{Key, rules};
 use ascribe_ir::facts::*;
 use ascribe_ir::{Attribute, Call, Constant, Func, FunctionFlags, Ir, Position, Probe};
 
+use crate::execution::on_cycles;
+use crate::flow::{closed, resolved, target};
 use crate::liveness::live;
-use crate::support::{closed, on_cycles, resolved, target};
 use crate::{AbstractAttribute, Checks, Edits, Facts};
 
 /// The node for all code that is not in the module. Function `n` is node `n + 1`.

@@ -9,8 +9,8 @@ use ascribe_ir::{Func, FunctionAttributes, FunctionFlags, Ir, Position, ReadWrit
 use super::memory::memory;
 use super::nosync::may_sync;
 use super::{Effect, Transitive};
+use crate::execution::{endless_edge, recursive};
 use crate::liveness::live;
-use crate::support::{endless_edge, recursive};
 use crate::{AbstractAttribute, Edits, Facts};
 
 rules! {

@@ -7,7 +7,8 @@ use ascribe_framework::{Lattice, rules};
 use ascribe_ir::facts::*;
 use ascribe_ir::{Attribute, Constant, Edit, Ir, Kind, Term, Type, Val, ValueAttributes};
 
-use crate::support::{Propagate, ValueDomain, demanded};
+use crate::execution::demanded;
+use crate::flow::{Propagate, ValueDomain};
 use crate::{AbstractAttribute, Checks, Edits, Facts, Options};
 
 /// How many low bits of the address are zero, up to the 32 that LLVM can state. More is lower in the lattice.

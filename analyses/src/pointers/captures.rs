@@ -6,7 +6,7 @@ use ascribe_ir::{Attribute, Call, Captures, FunctionFlags, Ir, MemoryClaim, Read
 
 use super::followed;
 use crate::liveness::live;
-use crate::support::{Use, derived, passes, pointer_use};
+use crate::pointers::uses::{Use, derived, passes, pointer_use};
 use crate::values::potential::values;
 use crate::{AbstractAttribute, Checks, Edits, Facts};
 

@@ -21,8 +21,9 @@ use super::captures::captured;
 use super::nonnull::{Nullness, nullness};
 use crate::effects::nofree::may_free;
 use crate::effects::nosync::may_sync;
+use crate::execution::demanded;
+use crate::flow::{described, flow, initial, is_cycle_head};
 use crate::liveness::live;
-use crate::support::{demanded, described, flow, initial, is_cycle_head};
 use crate::values::noundef::{Undefined, undefined};
 use crate::{AbstractAttribute, Checks, Edits, Facts};
 

@@ -6,12 +6,13 @@ pub mod dereferenceable;
 pub mod noalias;
 pub mod nonnull;
 pub mod readonly;
+pub(crate) mod uses;
 
 use ascribe_framework::rules;
 use ascribe_ir::facts::*;
 use ascribe_ir::{Ir, Val};
 
-use crate::support::derived;
+use crate::pointers::uses::derived;
 
 rules! {
     struct Followed;

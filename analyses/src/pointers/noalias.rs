@@ -6,8 +6,9 @@ use ascribe_ir::{Attribute, Call, Captures, Constant, Ir, Kind, MemoryClaim, Pos
 
 use super::captures::{captured, copied};
 use super::readonly::access;
+use crate::flow::{argument_flow, closed, target};
 use crate::liveness::live;
-use crate::support::{argument_flow, closed, derived, root, target};
+use crate::pointers::uses::{derived, root};
 use crate::{AbstractAttribute, Checks, Edits, Facts};
 
 /// A call with more arguments than this is not searched for pairs that overlap.

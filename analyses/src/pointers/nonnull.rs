@@ -9,7 +9,8 @@ use ascribe_ir::{
     Attribute, Constant, Ir, Kind, Offset, Position, Replacement, Term, Type, Val, ValueAttributes, ValueFlags,
 };
 
-use crate::support::{Propagate, ValueDomain, demanded};
+use crate::execution::demanded;
+use crate::flow::{Propagate, ValueDomain};
 use crate::values::potential::{PotentialValues, values};
 use crate::values::range::range;
 use crate::{AbstractAttribute, Checks, Edits, Facts, Options};

@@ -8,7 +8,7 @@ use super::captures::{captured, captured_by};
 use super::followed;
 use crate::effects::memory::memory;
 use crate::liveness::live;
-use crate::support::{Use, derived, passes, pointer_use};
+use crate::pointers::uses::{Use, derived, passes, pointer_use};
 use crate::{AbstractAttribute, Edits, Facts};
 
 rules! {

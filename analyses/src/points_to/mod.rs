@@ -31,7 +31,7 @@ pub use location::{Location, Offsets};
 pub use locations::Locations;
 pub(crate) use locations::in_object;
 
-use crate::support::directly_called;
+use crate::flow::directly_called;
 use crate::{AbstractAttribute, Checks, Edits, Facts, Options};
 
 rules! {

@@ -22,9 +22,9 @@ pub use difference::{Difference, Gap, Reading, Sign};
 use order::Inputs;
 use remainder::Advance;
 
+use crate::flow::{argument_flow, target};
 use crate::liveness::live;
 use crate::points_to::{Effect, library_effect, nth};
-use crate::support::{argument_flow, target};
 use crate::values::noundef::{Undefined, undefined};
 use crate::values::potential::{PotentialValues, values};
 use crate::values::range::range;

@@ -5,8 +5,8 @@ use ascribe_ir::{Edit, Func, Ir, Position, Val};
 use hashbrown::HashSet;
 
 use super::signatures::retypable;
+use crate::execution::needed;
 use crate::liveness::Liveness;
-use crate::support::needed;
 use crate::{AbstractAttribute, Edits, Facts};
 
 rules! {

@@ -12,9 +12,11 @@ use ascribe_ir::{
 
 use crate::effects::nofree::{may_be_freed, may_free};
 use crate::effects::norecurse::may_recurse;
+use crate::execution::on_cycles;
+use crate::flow::target;
 use crate::liveness::live;
 use crate::pointers::captures::{captured, captured_by};
-use crate::support::{Use, derived, on_cycles, passes, pointer_use, target};
+use crate::pointers::uses::{Use, derived, passes, pointer_use};
 use crate::values::range::range;
 use crate::{AbstractAttribute, Edits, Facts};
 

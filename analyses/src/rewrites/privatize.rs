@@ -12,11 +12,12 @@ use ascribe_ir::{
 use super::signatures::retypable;
 use crate::effects::memory::memory;
 use crate::effects::nosync::may_sync;
+use crate::execution::needed;
 use crate::liveness::live;
 use crate::pointers::align::alignment;
 use crate::pointers::dereferenceable::extent;
 use crate::pointers::noalias::shared;
-use crate::support::{Use, derived, needed, pointer_use, root};
+use crate::pointers::uses::{Use, derived, pointer_use, root};
 use crate::values::potential::values;
 use crate::{AbstractAttribute, Edits, Facts};
 

@@ -4,7 +4,7 @@ use ascribe_framework::rules;
 use ascribe_ir::facts::*;
 use ascribe_ir::{Func, Ir};
 
-use crate::support::directly_called;
+use crate::flow::directly_called;
 
 rules! {
     struct Signatures;

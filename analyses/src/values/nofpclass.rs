@@ -5,7 +5,7 @@ use ascribe_framework::rules;
 use ascribe_ir::facts::*;
 use ascribe_ir::{Attribute, Constant, Ir, Term, Type, Val, ValueAttributes};
 
-use crate::support::{Propagate, ValueDomain};
+use crate::flow::{Propagate, ValueDomain};
 use crate::{AbstractAttribute, Checks, Edits, Facts, Options};
 
 rules! {

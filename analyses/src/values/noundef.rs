@@ -7,8 +7,9 @@ use ascribe_framework::{CellName, flags_lattice, rules};
 use ascribe_ir::facts::*;
 use ascribe_ir::{Attribute, Condition, Constant, FunctionFlags, Ir, Kind, Offset, Place, Position, Val, ValueFlags};
 
+use crate::execution::{MustExecute, demanded};
+use crate::flow::{described, flow, initial, memory_flow};
 use crate::liveness::live;
-use crate::support::{MustExecute, demanded, described, flow, initial, memory_flow};
 use crate::{AbstractAttribute, Edits, Facts};
 
 bitflags::bitflags! {

@@ -10,7 +10,7 @@ use ascribe_ir::{
 
 use super::noundef::undefined;
 pub use super::potential_set::{Address, Possible, PotentialSet, PotentialValues};
-use crate::support::{Propagate, ValueDomain, argument_flow, table_load};
+use crate::flow::{Propagate, ValueDomain, argument_flow, table_load};
 use crate::{AbstractAttribute, Checks, Edits, Facts, Options};
 
 rules! {

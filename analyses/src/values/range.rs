@@ -11,8 +11,8 @@ use super::noundef::undefined;
 use super::potential::{PotentialValues, PotentialValuesAttribute, annotate_ranges, replace_constants, values};
 use super::potential_set::is_on_ints;
 use super::thresholds::Comparisons;
+use crate::flow::{Propagate, ValueDomain, described, is_cycle_head};
 use crate::liveness::live;
-use crate::support::{Propagate, ValueDomain, described, is_cycle_head};
 use crate::{AbstractAttribute, Checks, Edits, Facts, Options};
 
 rules! {

@@ -4,7 +4,7 @@ use ascribe_framework::rules;
 use ascribe_ir::{Attribute, Kind, Position, Term, ValueFlags};
 
 use super::noundef::undefined;
-use crate::support::{Equalities, same_as};
+use crate::flow::{Equalities, same_as};
 use crate::{AbstractAttribute, Checks, Edits, Facts};
 
 rules! {

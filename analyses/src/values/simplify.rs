@@ -8,8 +8,8 @@ use super::noundef::{Undefined, undefined};
 use super::potential::values;
 use super::range::range;
 use crate::attribute::Grounds;
+use crate::flow::{Equalities, same_as};
 use crate::liveness::live;
-use crate::support::{Equalities, same_as};
 use crate::{AbstractAttribute, Checks, Edits, Facts};
 
 rules! {

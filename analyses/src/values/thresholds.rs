@@ -23,7 +23,7 @@ impl Comparisons {
                 {
                     note(all.by_function.entry(function).or_default(), constant);
                     sources(ir, subject)
-                        .filter(|&value| crate::support::is_cycle_head(ir[value].kind))
+                        .filter(|&value| crate::flow::is_cycle_head(ir[value].kind))
                         .for_each(|value| note(all.by_value.entry(value).or_default(), constant));
                 }
             }

@@ -8,11 +8,11 @@ use ascribe_framework::{Cells, Key};
 use ascribe_ir::{Call, Func, FunctionFlags, Ir, Kind, Point, Val};
 use hashbrown::HashSet;
 
+use crate::execution::on_cycles;
 use crate::points_to::{
     Location, Locations, callees, calls_outside, enters, escaped, function_of, points_to, reached, shared,
 };
 use crate::split::Split;
-use crate::support::on_cycles;
 use crate::values::potential::values;
 
 /// A longer chain of single callers is not followed to see whether it runs once.

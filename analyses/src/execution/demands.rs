@@ -18,10 +18,11 @@ use hashbrown::HashSet;
 use smallvec::SmallVec;
 
 use super::mapping::may_map;
-use super::{endless_edge, recursive, target};
 use crate::effects::nosync::may_sync;
 use crate::effects::nounwind::may_unwind;
 use crate::effects::willreturn::may_hang;
+use crate::execution::{endless_edge, recursive};
+use crate::flow::target;
 use crate::liveness::live;
 
 /// What a use requires of a value, on pain of undefined behaviour. Any demand requires it to be well defined.

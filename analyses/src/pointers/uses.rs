@@ -5,7 +5,7 @@ use ascribe_framework::rules;
 use ascribe_ir::facts::*;
 use ascribe_ir::{Access, Call, Constant, Ir, Kind, Point, ReadWrite, Val};
 
-use super::{resolved, target};
+use crate::flow::{resolved, target};
 
 /// What an instruction does with a pointer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -32,7 +32,7 @@ rules! {
     /// `(to, from, at)`: one root is made from another, as a phi is.
     pub(crate) relation derived(Val, Val, Point);
     /// `(to, pointer, at)`: the same, with the pointer as it is written.
-    pub(super) bag joined(Val, Val, Point);
+    pub(crate) bag joined(Val, Val, Point);
 
     pointer_use(base, user, how, at) <-- instruction(user, at), if !is_transparent(ir[user].kind),
         for (position, &pointer) in ir.operands(user).iter().enumerate(), if ir[pointer].ty.is_pointer(),

@@ -5,8 +5,8 @@ use ascribe_framework::{Lattice, LatticeRelation, rules};
 use ascribe_ir::facts::*;
 use ascribe_ir::{Constant, Ir, Kind, Type, Val, ValueAttributes};
 
-use super::{described, flow, initial};
 use crate::Options;
+use crate::flow::{described, flow, initial};
 use crate::liveness::live;
 
 /// A lattice relation whose cells describe the values that a [`Val`] may have, poison aside. Every method must be

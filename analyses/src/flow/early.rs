@@ -8,8 +8,7 @@ use ascribe_framework::{Lattice, rules};
 use ascribe_ir::facts::*;
 use ascribe_ir::{Call, Captures, Constant, Func, Ir, Kind, ReadWrite, Val, ValueFlags};
 
-use super::uses::joined;
-use super::{Use, pointer_use, root};
+use crate::pointers::uses::{Use, joined, pointer_use, root};
 
 /// Some places within an object: `offset` and, unless `stride` is zero, any multiple of it further on or back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

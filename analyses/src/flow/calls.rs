@@ -8,7 +8,8 @@ use super::contents::loaded;
 use super::early::{
     Pointee, Pointees, all_moved, early_flow, function_at, leaks, null_is_nowhere_valid, of_constant, points_to,
 };
-use super::{initial, memory_flow, root};
+use crate::flow::{initial, memory_flow};
+use crate::pointers::uses::root;
 use crate::points_to::{callees as all_callees, calls_outside, escaped};
 
 rules! {

@@ -5,7 +5,7 @@ use ascribe_ir::{Func, Ir};
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 
-use super::target;
+use crate::flow::target;
 use crate::liveness::live;
 
 rules! {
