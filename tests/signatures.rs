@@ -203,7 +203,7 @@ fn attributes_that_name_positions_follow_them_or_go() {
 #[test]
 fn debug_info_survives() {
     check(
-        &only("dead-arguments,privatize"),
+        &only("dead-arguments,privatize,dereferenceable"),
         r#"declare void @effect(i32)
         define void @caller(ptr %p) !dbg !3 {
             #dbg_value(ptr %p, !7, !DIExpression(), !5)
@@ -311,8 +311,8 @@ fn with_callee(attributes: &str, body: &str) -> String {
 
 fn is_privatized(attributes: &str, body: &str) -> bool {
     let source = with_callee(attributes, body);
-    let [alone, together] =
-        [only("privatize"), all()].map(|ascribe| head(&optimize(&ascribe, &source), "callee").contains("%p."));
+    let [alone, together] = [only("privatize,dereferenceable"), all()]
+        .map(|ascribe| head(&optimize(&ascribe, &source), "callee").contains("%p."));
     assert_eq!(alone, together, "{source}");
     alone
 }
@@ -392,7 +392,7 @@ fn the_number_of_calls_that_have_to_load_is_bounded() {
             define void @caller(ptr %unknown, i32 %x) {{\n%slot = alloca i32\nstore i32 %x, ptr %slot\n{}ret void\n}}",
             (0..calls).map(call).collect::<String>()
         );
-        head(&optimize(&only("privatize"), &source), "callee").contains("%p.0")
+        head(&optimize(&only("privatize,dereferenceable"), &source), "callee").contains("%p.0")
     };
     assert!(fires(4, "", "%unknown"));
     assert!(!fires(5, "", "%unknown"));
@@ -444,7 +444,7 @@ fn an_sret_stays_among_the_first_two() {
 #[test]
 fn memory_behind_a_pointer_field_becomes_argument_memory() {
     check(
-        &only("privatize"),
+        &only("privatize,dereferenceable"),
         "define void @caller(ptr %p) {
           call void @clear(ptr %p) memory(write, argmem: read)
           ret void

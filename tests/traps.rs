@@ -6,7 +6,7 @@
 //! | `tests/deductions` | a deduction must be made | under `--deep`, with nothing skipped |
 //!
 //! A module that defines `main` must always return 0, as it is and after `-O2`. An `; ARGS:` line adds flags of
-//! `ascribe opt`.
+//! `ascribe opt`. An `; ABOUT:` line names a rewrite without which the `; CHECK` lines say nothing.
 
 mod common;
 
@@ -101,7 +101,9 @@ fn every_trap_holds_with_each_name_skipped() {
         for (turn, name) in (trap.source.len()..).zip(all().names()) {
             let deep = turn % 8 == 0;
             let (output, how) = (trap.optimize(without(name).deep(deep)), format!("skipping {name}, deep: {deep}"));
-            trap.expect_patterns(&output, &how);
+            if !trap.source.lines().any(|line| line.strip_prefix("; ABOUT: ") == Some(name)) {
+                trap.expect_patterns(&output, &how);
+            }
             trap.expect_success(&output, &how, false);
         }
     }

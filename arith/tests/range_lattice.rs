@@ -110,7 +110,8 @@ fn widening_laws() {
     let rng = &mut Rng::with_seed(8);
     for width in [1, 2].into_iter().chain(WIDTHS) {
         for _ in 0..rounds(400) {
-            let thresholds = Thresholds::around(width, sample_ints(rng, width));
+            let plain = Thresholds::around(width, sample_ints(rng, width));
+            let thresholds = if rng.u8(..3) == 0 { plain.with_hull(sample_range(rng, width)) } else { plain };
             let range = sample_range(rng, width);
             let once = rounded(&range, &thresholds);
             assert!(range.leq(&once), "{range:?} {thresholds:?}");

@@ -7,10 +7,10 @@ use ascribe_framework::rules;
 use ascribe_ir::{Constant, Ir, Kind, Symbol, Type, Val, ValueFlags};
 
 use super::{Outcomes, outcomes, separates};
-use crate::flow::{Pointee, Pointees, points_to};
+use crate::flow::{Pointee, Pointees, pointees};
 use crate::liveness::live;
 use crate::pointers::nonnull::{Nullness, nullness};
-use crate::points_to::{Location, Locations, escaped, may_alias, points_to as locations};
+use crate::points_to::{Location, Locations, escaped, may_alias, points_to};
 use crate::values::potential::{Possible, PotentialValues, values};
 
 rules! {
@@ -22,12 +22,12 @@ rules! {
     outcomes[v] = Side::new(ir, from_p, p_objects, p_values).against(ir, &Side::new(ir, from_q, q_objects, q_values),
             *may) <--
         separates(v, p, q, at), let from_p = Pointee::of(ir, p), let from_q = Pointee::of(ir, q), live[at],
-        p_objects = points_to[from_p.object], p_values = values[from_p.object],
-        q_objects = points_to[from_q.object], q_values = values[from_q.object],
+        p_objects = pointees[from_p.object], p_values = values[from_p.object],
+        q_objects = pointees[from_q.object], q_values = values[from_q.object],
         may = nullness[p];
     /// It compares what `points-to` finds for these pointers.
     outcomes.by_heap[v] := Outcomes::new(true, may_meet(ir, ours, theirs, gone)) <-- separates(v, p, q, _),
-        ours = locations[p], theirs = locations[q], gone = escaped[()];
+        ours = points_to[p], theirs = points_to[q], gone = escaped[()];
 }
 
 fn may_meet(ir: &Ir, ours: &Locations, theirs: &Locations, escaped: &Locations) -> bool {

@@ -6,11 +6,11 @@ use ascribe_ir::{Call, Func, Ir, Point, Type, Val, ValueFlags};
 
 use super::contents::loaded;
 use super::early::{
-    Pointee, Pointees, all_moved, early_flow, function_at, leaks, null_is_nowhere_valid, of_constant, points_to,
+    Pointee, Pointees, all_moved, early_flow, function_at, leaks, null_is_nowhere_valid, of_constant, pointees,
 };
 use crate::flow::{initial, memory_flow};
 use crate::pointers::uses::root;
-use crate::points_to::{callees as all_callees, calls_outside, escaped};
+use crate::points_to::{callees, calls_outside, escaped};
 
 rules! {
     struct Callees;
@@ -20,17 +20,17 @@ rules! {
     relation pointer_flow(Val, Pointee);
     /// The root may end up being called.
     relation may_be_called(Val);
-    /// As `points_to`, but through memory too.
-    lattice callees(Val): Pointees;
+    /// As `pointees`, but through memory too.
+    lattice called_objects(Val): Pointees;
 
     pointer_flow(to, from) <-- early_flow(to, from);
     pointer_flow(to, Pointee::of(ir, from)) <-- memory_flow(to, from, _), if ir[to].ty.is_pointer();
     may_be_called(root(ir, pointer)) <-- indirect_call(_, pointer, _);
     may_be_called(from.object) <-- may_be_called(to), pointer_flow(to, from);
 
-    known callees[v] = set <-- may_be_called(v), set = points_to[v];
-    callees[to] := all_moved(set, from) <-- may_be_called(to), pointer_flow(to, from), set = callees[from.object];
-    callees[v] := of_constant(ir, &stated, invalid && ir[v].ty == Type::Pointer(0)) <--
+    known called_objects[v] = set <-- may_be_called(v), set = pointees[v];
+    called_objects[to] := all_moved(set, from) <-- may_be_called(to), pointer_flow(to, from), set = called_objects[from.object];
+    called_objects[v] := of_constant(ir, &stated, invalid && ir[v].ty == Type::Pointer(0)) <--
         let invalid = null_is_nowhere_valid(ir), may_be_called(v), initial(v, stated);
 }
 
@@ -53,11 +53,11 @@ rules! {
     /// `(f)`: by `points-to`, a call that is not resolved may go there.
     relation called_unseen(Func);
 
-    narrowed(c, set.iter().collect()) <-- indirect_call(c, _, _), !calls_outside[c], set = all_callees[c],
+    narrowed(c, set.iter().collect()) <-- indirect_call(c, _, _), !calls_outside[c], set = callees[c],
         if set.is_finite() && set.iter().all(|callee| ir[callee].signature == ir[c].signature);
     candidates(c, functions) <-- narrowed(c, functions);
     candidates(c, functions) <-- indirect_call(c, pointer, _), !narrowed(c, _), let place = Pointee::of(ir, pointer),
-        set = callees[place.object], if let Some(functions) = functions_in(ir, c, &all_moved(&set, place));
+        set = called_objects[place.object], if let Some(functions) = functions_in(ir, c, &all_moved(&set, place));
     indirect_target(c, callee, point_of(ir, c, number)) <--
         candidates(c, functions), for (number, callee) in (0..).zip(functions);
     target(c, callee, at) <-- direct_call(c, callee, at);
@@ -66,12 +66,12 @@ rules! {
     resolved(c) <-- candidates(c, _);
 
     miscalled(member.object) <-- indirect_call(c, pointer, _), !candidates(c, _),
-        set = points_to[root(ir, pointer)], for &member in set.members().unwrap_or_default();
+        set = pointees[root(ir, pointer)], for &member in set.members().unwrap_or_default();
     closed(f) <--
         function(f), if ir[f].exact, let address = ir[ir[f].symbol].address, !leaks[address], !miscalled(address);
 
     called_unseen(f) <--
-        indirect_call(c, _, _), !candidates(c, _), set = all_callees[c], if set.is_finite(), for f in set.iter();
+        indirect_call(c, _, _), !candidates(c, _), set = callees[c], if set.is_finite(), for f in set.iter();
     closed(f) <-- gone = escaped[()], if !gone.is_top(), function(f), if ir[f].exact,
         if ir.origin_of_function(f) != f || !gone.names(ir[ir[f].symbol].address), !called_unseen(f);
 }

@@ -85,7 +85,8 @@ rules! {
     struct PointsTo;
     given ir: Ir;
 
-    relation address_taken(Val);
+    /// An instruction uses the symbol other than as the callee of a direct call.
+    pub(crate) relation address_taken(Val);
     /// Its address is only ever the callee of a direct call.
     pub(crate) relation directly_called(Func);
     /// `(to, from)`: the root `to` may be the pointer `from`, which is given as a distance from its own root.
@@ -93,7 +94,7 @@ rules! {
     /// The root has no other source than its early flows.
     pub(super) relation early_join(Val);
     /// What a root may point to.
-    pub(crate) lattice points_to(Val): Pointees;
+    pub(crate) lattice pointees(Val): Pointees;
     /// The root may be used in a way that this stage does not follow.
     pub(crate) lattice leaks(Val): bool;
 
@@ -111,11 +112,11 @@ rules! {
         for (p, &x) in ir[f].parameters().zip(ir.arguments(c)), if is_plain_pointer(ir, p);
     early_join(to) <-- early_flow(to, _);
 
-    known points_to[v] = [Pointee::of(ir, v)].into_iter().collect() <-- alloca(v);
-    known points_to[v] = of_constant(ir, stated, invalid && ir[v].ty == ascribe_ir::Type::Pointer(0)) <--
+    known pointees[v] = [Pointee::of(ir, v)].into_iter().collect() <-- alloca(v);
+    known pointees[v] = of_constant(ir, stated, invalid && ir[v].ty == ascribe_ir::Type::Pointer(0)) <--
         let invalid = null_is_nowhere_valid(ir), constant(v), if ir[v].ty.is_pointer(),
         if let Some(stated) = ir.constant(v);
-    points_to[to] := all_moved(set, from) <-- early_flow(to, from), set = points_to[from.object];
+    pointees[to] := all_moved(set, from) <-- early_flow(to, from), set = pointees[from.object];
 
     cover leaks[v] <-- early_join(v);
     cover leaks[v] <-- alloca(v);
@@ -130,12 +131,12 @@ rules! {
         leaks[receiver(ir, c, index)];
     /// It may be a function, which even a callee that only reads can call.
     leaks[base] <-- pointer_use(base, _, ?Use::Argument(c, index), _), if is_only_read(ir, c, index),
-        set = frozen points_to[base],
+        set = frozen pointees[base],
         if set.members().into_iter().flatten().any(|member| is_function(ir, member.object)),
         leaks[receiver(ir, c, index)];
     leaks[from.object] <-- early_flow(to, from), leaks[to];
     /// It joins pointers that are unknown.
-    leaks[from.object] <-- early_flow(to, from), set = frozen points_to[to], if set.is_top();
+    leaks[from.object] <-- early_flow(to, from), set = frozen pointees[to], if set.is_top();
 }
 
 fn is_plain_pointer(ir: &Ir, parameter: Val) -> bool {

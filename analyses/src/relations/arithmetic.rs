@@ -62,6 +62,7 @@ pub(super) fn excess(operation: &Operation, sign: Sign, side: Side, position: us
     let (cannot_wrap, (least, greatest)) =
         (operation.flags.intersects(no_wrap | Flags::DISJOINT), sign.limits(result_width));
     let when = |holds: bool, bound: i128| if holds { Gap::at_most(bound) } else { Gap::top() };
+    let fits = |factor: i128| own.1.checked_mul(factor).is_some_and(|product| product <= greatest);
     let shrinks = |is_strict: bool| when(own.0 >= 0, -i128::from(is_strict && own.0 >= 1));
 
     let sum = |direction: i128| {
@@ -88,8 +89,10 @@ pub(super) fn excess(operation: &Operation, sign: Sign, side: Side, position: us
         (Op::URem | Op::SRem, Side::Upper) => when(own.0 >= 0, -(position as i128)),
         (Op::LShr | Op::AShr, Side::Upper) => shrinks(other.0 >= 1),
         (Op::UDiv | Op::SDiv, Side::Upper) => shrinks(other.0 >= 2),
-        (Op::Shl, Side::Lower) => when(cannot_wrap && own.0 >= 0, 0),
-        (Op::Mul, Side::Lower) => when(cannot_wrap && own.0 >= 0 && other.0 >= 1, 0),
+        (Op::Shl, Side::Lower) => {
+            when(own.0 >= 0 && (cannot_wrap || other.0 >= 0 && fits(1 << other.1.clamp(0, 126))), 0)
+        }
+        (Op::Mul, Side::Lower) => when(own.0 >= 0 && other.0 >= 1 && (cannot_wrap || fits(other.1)), 0),
         _ => Gap::top(),
     }
 }

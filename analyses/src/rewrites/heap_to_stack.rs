@@ -6,14 +6,14 @@ use ascribe_framework::lattice::Max;
 use ascribe_framework::{Cells, Key, rules};
 use ascribe_ir::facts::*;
 use ascribe_ir::{
-    Access, Allocator, Block, Call, Captures, Change, Edit, Func, FunctionFlags, Ir, Kind, Position, StackSlot, Type,
-    Val, ValueFlags,
+    Access, Allocator, Block, Call, Captures, Change, Constant, Edit, Func, FunctionFlags, Ir, Kind, Position,
+    StackSlot, Type, Val, ValueFlags,
 };
 
 use crate::effects::nofree::{may_be_freed, may_free};
 use crate::effects::norecurse::may_recurse;
 use crate::execution::on_cycles;
-use crate::flow::target;
+use crate::flow::{address_taken, resolved, target};
 use crate::liveness::live;
 use crate::pointers::captures::{captured, captured_by};
 use crate::pointers::uses::{Use, derived, passes, pointer_use};
@@ -64,8 +64,13 @@ rules! {
 
     cover unfit[f] <-- allocates(f);
     call_edge(ir[c].caller.index(), f.index()) <-- target(c, f, at), if ir[f].has_body(), live[at];
+    call_edge(ir[c].caller.index(), any_pointer(ir)) <-- indirect_call(c, _, at), !resolved(c), live[at];
+    call_edge(any_pointer(ir), f.index()) <-- function(f), address_taken(ir[ir[f].symbol].address);
+    call_edge(any_pointer(ir), f.index()) <-- for variable in ir.symbols(), for part in ir.initial_parts(variable),
+        if let Some(&Constant::Address(named, ..)) = part.pointer.and_then(|pointer| ir.constant(pointer)),
+        if let Some(f) = ir[named].function;
     /// It is on a cycle of calls, so each byte of its frame counts many times.
-    unfit[Func::from_index(node)] <-- edges = all call_edge, for (node, _) in on_cycles(edges);
+    unfit[Func::from_index(node)] <-- edges = all call_edge, for (node, _) in on_cycles(edges), if node != any_pointer(ir);
     /// A `musttail` call ends its frame early, and after a second return an allocation may run again unseen.
     unfit[f] <-- call(c, f, _), if ir[c].must_tail || ir[c].declared.has(FunctionFlags::RETURNS_TWICE);
 
@@ -114,6 +119,11 @@ rules! {
         if below.contains(Change::SLOT_REUSE);
     /// A phi may still hold the previous block when the allocation runs again, so the two cannot share a slot.
     stays[block] <-- allocation(block, _, _), early = earliest_phi[block], if !early.0 <= ir[ir[block].block].order;
+}
+
+/// The node of the call graph through which calls go whose callees are not known.
+fn any_pointer(ir: &Ir) -> u32 {
+    ir.functions().len() as u32
 }
 
 /// What a call does with memory, if it may be left out. Facts drawn from a body would not hold of a slot.

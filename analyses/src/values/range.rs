@@ -11,7 +11,7 @@ use super::noundef::undefined;
 use super::potential::{PotentialValues, PotentialValuesAttribute, annotate_ranges, replace_constants, values};
 use super::potential_set::is_on_ints;
 use super::thresholds::Comparisons;
-use crate::flow::{Propagate, ValueDomain, described, is_cycle_head};
+use crate::flow::{Propagate, ValueDomain, described, flow, is_cycle_head};
 use crate::liveness::live;
 use crate::{AbstractAttribute, Checks, Edits, Facts, Options};
 
@@ -44,7 +44,7 @@ rules! {
     range[v] := if flaws.is_empty() { a.clone() } else { Range::top() } <--
         freeze(v, x), if ir[v].ty.is_int(), a = range[x], flaws = undefined[x];
     widen range[v] = nearby.around(ir, v) <--
-        operations = all binary, let nearby = Arc::new(Comparisons::new(ir, operations)),
+        operations = all binary, flows = all flow, let nearby = Arc::new(Comparisons::new(ir, operations, flows)),
         described(v), if ir[v].ty.is_int() && is_cycle_head(ir[v].kind);
 
     // Each lattice learns from the other where it tends to lose what the other keeps. Elsewhere, operands that have

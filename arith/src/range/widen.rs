@@ -1,6 +1,6 @@
 //! Widening by rounding to thresholds.
 
-use ascribe_framework::Widen;
+use ascribe_framework::{Lattice, Widen};
 
 use super::Range;
 use super::bounds::Bounds;
@@ -16,6 +16,7 @@ const MAX_CONSTANTS: usize = 16;
 pub struct Thresholds {
     /// Sorted. The limits of the type are implied.
     points: Box<[Int]>,
+    hull: Option<Range>,
 }
 
 impl Thresholds {
@@ -39,7 +40,14 @@ impl Thresholds {
             .collect();
         points.sort_unstable();
         points.dedup();
-        Self { points: points.into() }
+        Self { points: points.into(), hull: None }
+    }
+
+    /// For a cell that so many constants reach that it must not rise once for each. Whatever lies within `hull` is
+    /// rounded to that, and no other constant or known bit is kept.
+    #[must_use]
+    pub fn with_hull(self, hull: Range) -> Self {
+        Self { hull: Some(hull), ..self }
     }
 
     /// Rounds both ends outward. Neither changes sign, so this serves signed and unsigned order alike.
@@ -64,14 +72,21 @@ impl Widen for Range {
 
     fn round_up(&mut self, thresholds: &Thresholds) {
         let Some(width) = self.width() else { return };
+        if let Some(hull) = &thresholds.hull {
+            self.join(hull);
+            if self == hull {
+                return;
+            }
+        }
         *self = with_word!(width, W => {
             let ty = IntType::<W>::new(width);
             let Bounds { unsigned, signed, bits } = self.bounds(&ty);
             let flip = |end: &W| ty.flip_sign(end);
+            let kept = if thresholds.hull.is_some() { 0 } else { kept_low_bits(bits.trailing_known(&ty), ty.width) };
             let rounded = Bounds {
                 unsigned: thresholds.round(&ty, &unsigned),
                 signed: thresholds.round(&ty, &signed.map(flip)).map(flip),
-                bits: bits.keep_low(kept_low_bits(bits.trailing_known(&ty), ty.width)),
+                bits: bits.keep_low(kept),
             };
             // Tightening stays between `self` and `rounded`, so rounding again gives the same.
             Self::from_bounds(&ty, rounded.tightened(&ty))

@@ -16,7 +16,7 @@ use field::{Field, symbol_of};
 use indexmap::IndexMap;
 pub(crate) use tables::{table_load, unwritten};
 
-use super::early::{Pointee, leaks, points_to};
+use super::early::{Pointee, leaks, pointees};
 use crate::Options;
 use crate::pointers::uses::{Use, derived, pointer_use, root};
 
@@ -44,7 +44,7 @@ rules! {
     relation crowded(Val);
 
     touches(member.moved(place), v) <-- memory_access(v, _, pointer, _, _, _), let place = Pointee::of(ir, pointer),
-        set = points_to[place.object], for &member in set.members().unwrap_or_default();
+        set = pointees[place.object], for &member in set.members().unwrap_or_default();
     tracked(v) <-- alloca(v), !leaks[v];
     tracked(ir[symbol].address) <--
         for symbol in ir.symbols(), if ir[symbol].function.is_none(), !leaks[ir[symbol].address];

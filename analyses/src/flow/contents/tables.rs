@@ -6,7 +6,7 @@ use ascribe_ir::{Constant, Ir, Kind, ReadWrite, Symbol, Val, ValueFlags};
 
 use super::field::symbol_of;
 use super::{loaded, touches, tracked};
-use crate::flow::points_to;
+use crate::flow::pointees;
 use crate::pointers::uses::{Use, pointer_use};
 
 rules! {
@@ -23,7 +23,7 @@ rules! {
         if ways != ReadWrite::READ || !access.is_plain(), touches(place, v);
     written(member.object) <-- pointer_use(base, _, ?Use::Argument(c, index), _),
         if ir.declared_argument(c, index).has(ValueFlags::WRITABLE),
-        set = points_to[base], for &member in set.members().unwrap_or_default();
+        set = pointees[base], for &member in set.members().unwrap_or_default();
     unwritten(symbol) <-- tracked(object), !written(object),
         if let Some(symbol) = symbol_of(ir, object), if ir.has_initializer(symbol);
 
