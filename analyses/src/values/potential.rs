@@ -4,14 +4,17 @@ use ascribe_arith::{Int, Number, Operation, Predicate};
 use ascribe_framework::{Lattice, rules};
 use ascribe_ir::facts::*;
 use ascribe_ir::{
-    Attribute, Constant, Edit, FunctionAttributes, Ir, Kind, Memory, Position, Symbol, Term, Type, Val,
+    Attribute, Constant, Edit, FunctionAttributes, Ir, Kind, Memory, Point, Position, Symbol, Term, Type, Val,
     ValueAttributes, ValueFlags,
 };
 
 use super::noundef::undefined;
 pub use super::potential_set::{Address, Possible, PotentialSet, PotentialValues};
-use crate::flow::{Propagate, ValueDomain, argument_flow, table_load};
+use crate::flow::{Propagate, ValueDomain, argument_flow, flow, is_cycle_head, table_load};
 use crate::{AbstractAttribute, Checks, Edits, Facts, Options};
+
+/// A larger set that is computed and then joined is kept only if it fills a range.
+const MAX_COUNTED: usize = 32;
 
 rules! {
     /// Replaces a value that has one potential value, and gives a `range` to one that has a few.
@@ -23,6 +26,8 @@ rules! {
 
     /// The constants that the value may be.
     pub lattice values(Val): PotentialValues;
+    /// `(to, from, at)`: a computed value flows where a cycle may start, and sets may be large.
+    pub(super) bag counting(Val, Val, Point);
 
     /// It is computed from this.
     values[v] := PotentialValues::apply(options, &operation, [a]) <-- unary(v, operation, x), a = values[x];
@@ -40,6 +45,12 @@ rules! {
     /// It is loaded from a table at this index.
     values.by_index[v] := look_up(ir, options, v, (table, start, stride), indices) <--
         table_load(v, table, start, stride, index), indices = values[index];
+
+    /// It may be on a cycle that counts, and would gain its members one by one.
+    values[to] = PotentialValues::top() <-- counting(to, from, at), crate::liveness::live[at], a = values[from],
+        if a.members().is_none_or(|members| members.len() > MAX_COUNTED);
+    counting(to, from, at) <-- if usize::from(options.max_potential_values) > MAX_COUNTED, flow(to, from, at),
+        if is_cycle_head(ir[to].kind) && matches!(ir[ir.original(from)].kind, Kind::Compute(_)) && values::tracks(ir[to].ty);
 
     /// Attributes promise how the parameter is accessed, and would not hold of a variable's address in its place.
     values[p] = PotentialValues::top() <-- argument_flow(p, x, c, at), if ir[p].ty.is_pointer(),

@@ -8,7 +8,9 @@ use ascribe_ir::facts::*;
 use ascribe_ir::{Edit, Ir, Kind, Position, Replacement, Term, Type, Val, ValueAttributes};
 
 use super::noundef::undefined;
-use super::potential::{PotentialValues, PotentialValuesAttribute, annotate_ranges, replace_constants, values};
+use super::potential::{
+    PotentialValues, PotentialValuesAttribute, annotate_ranges, counting, replace_constants, values,
+};
 use super::potential_set::is_on_ints;
 use super::thresholds::Comparisons;
 use crate::flow::{Propagate, ValueDomain, described, flow, is_cycle_head};
@@ -65,6 +67,9 @@ rules! {
     /// Its range has few members.
     values.by_range[v] := PotentialValues::of_range(options, bounds) <--
         part_of(v, _), if let Kind::Part(part) = ir[v].kind, if part.operation.is_some(), bounds = range.own[v];
+    /// Its range has few members.
+    values.by_range[v] := PotentialValues::of_range(options, bounds) <--
+        counting(v, _, _), if ir[v].ty.is_int(), bounds = range.own[v];
 
     /// It compares this arm.
     by_arms[v] := Range::apply(&operation, &[a, b]) <--

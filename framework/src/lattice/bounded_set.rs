@@ -65,7 +65,10 @@ impl<T: Member> BoundedSet<T> {
 
     /// Adds a member. Returns whether the set changed.
     pub fn insert(&mut self, member: T) -> bool {
-        let (false, Err(position)) = (self.any, self.members.binary_search(&member)) else { return false };
+        // Members often come in order.
+        let is_greatest = self.members.last().is_none_or(|last| *last < member);
+        let found = if is_greatest { Err(self.members.len()) } else { self.members.binary_search(&member) };
+        let (false, Err(position)) = (self.any, found) else { return false };
         if self.members.len() < usize::from(self.limit) {
             self.members.insert(position, member);
         } else {

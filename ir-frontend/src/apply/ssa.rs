@@ -6,11 +6,35 @@
 use hashbrown::{HashMap, HashSet};
 
 use super::Editor;
+use super::values::Slots;
 use crate::llvm::codes::opcode;
 use crate::llvm::{self, BasicBlock, Value};
 
 /// What stands for a value at the end of some blocks.
 pub(super) type Versions = Vec<(BasicBlock, Value)>;
+
+/// Where instructions have each of their operands. A repair moves only the uses of its own value, so this stays true
+/// of the others.
+#[derive(Default)]
+pub(super) struct Operands(HashMap<Value, HashMap<Value, Slots>>);
+
+impl Operands {
+    /// An instruction with more operands than this is indexed.
+    const MAX_SCANNED: usize = 16;
+
+    fn slots(&mut self, user: Value, operand: Value) -> Slots {
+        let all = (0..llvm::operand_count(user) as u32).filter_map(|slot| Some((slot, llvm::operand(user, slot)?)));
+        if llvm::operand_count(user) as usize <= Self::MAX_SCANNED {
+            return all.filter(|&(_, own)| own == operand).map(|(slot, _)| slot).collect();
+        }
+        let index = self.0.entry(user).or_insert_with(|| {
+            let mut index = HashMap::<_, Slots>::new();
+            all.for_each(|(slot, own)| index.entry(own).or_default().push(slot));
+            index
+        });
+        index.remove(&operand).unwrap_or_default()
+    }
+}
 
 struct Search<'a> {
     original: Value,
@@ -27,6 +51,7 @@ impl Editor<'_> {
         original: Value,
         versions: Versions,
         reached: &HashSet<BasicBlock>,
+        operands: &mut Operands,
         joins: &mut Vec<BasicBlock>,
     ) {
         let home = llvm::parent(original);
@@ -41,9 +66,7 @@ impl Editor<'_> {
         let at_end = versions.into_iter().chain([(home, original)]).collect();
         let mut search = Search { original, reached, at_end, phis: Vec::new() };
         for user in users {
-            for slot in
-                (0..llvm::operand_count(user) as u32).filter(|&slot| llvm::operand(user, slot) == Some(original))
-            {
+            for slot in operands.slots(user, original) {
                 // No block with a version uses the original, so elsewhere the version at the end holds throughout.
                 let block = if is_phi(user) { llvm::incoming_block(user, slot) } else { llvm::parent(user) };
                 llvm::set_operand(user, slot, self.version_at_end(&mut search, block));

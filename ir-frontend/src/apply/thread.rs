@@ -9,7 +9,7 @@ use ascribe_arith::Number;
 use hashbrown::HashMap;
 
 use super::Editor;
-use super::ssa::Versions;
+use super::ssa::{Operands, Versions};
 use crate::llvm::{self, BasicBlock, UNNAMED, Value};
 use crate::{Block, Detour, Edit, Func, Kind, Replacement, Threading, Val, Way};
 
@@ -74,9 +74,9 @@ impl Editor<'_> {
             }
         }
         let reached = super::control::reachable_blocks(self.handles.function(function));
-        let mut changed = Vec::new();
+        let (mut operands, mut changed) = (Operands::default(), Vec::new());
         for (value, versions) in versions {
-            self.repair_uses(self.handle(value), versions, &reached, &mut changed);
+            self.repair_uses(self.handle(value), versions, &reached, &mut operands, &mut changed);
         }
 
         self.bereft.extend(copied.iter().map(|&block| self.handles.block(block)));

@@ -2,32 +2,60 @@
 
 use ascribe_arith::{Int, Number};
 use hashbrown::HashMap;
+use smallvec::SmallVec;
 
 use super::Editor;
 use crate::{Change, Edit, Kind, Replacement, Val, llvm};
 
+pub(super) type Slots = SmallVec<[u32; 2]>;
+
+/// Where LLVM keeps a phi's operands. Lowering leaves out blocks that are not reachable, and the entries for one block
+/// must stay equal.
+struct Entries {
+    sources: Vec<llvm::BasicBlock>,
+    slots: HashMap<llvm::BasicBlock, Slots>,
+}
+
+impl Entries {
+    fn for_operand(&self, position: u32) -> &[u32] {
+        self.sources.get(position as usize).and_then(|from| self.slots.get(from)).map_or(&[], |slots| slots)
+    }
+}
+
+/// The end of a chain of replacements, which is halved on the way.
+fn last_of(moved: &mut HashMap<llvm::Value, llvm::Value>, mut value: llvm::Value) -> llvm::Value {
+    while let Some(&next) = moved.get(&value) {
+        let further = moved.get(&next).copied().unwrap_or(next);
+        moved.insert(value, further);
+        value = further;
+    }
+    value
+}
+
 impl Editor<'_> {
     pub(super) fn replace_values(&mut self, edits: &[Edit]) {
+        let mut entries = HashMap::new();
         for edit in edits {
-            if let Edit::ReplaceOperand(user, position, ref new) = *edit {
-                self.replace_operand(user, position, new);
+            match *edit {
+                Edit::ReplaceOperand(phi, position, ref new) if matches!(self.ir[phi].kind, Kind::Phi(_)) => {
+                    let (handle, entries) =
+                        (self.handle(phi), entries.entry(phi).or_insert_with(|| self.entries_of(phi)));
+                    let new = self.materialize(new, llvm::type_of(handle));
+                    entries.for_operand(position).iter().for_each(|&slot| llvm::set_operand(handle, slot, new));
+                }
+                Edit::ReplaceOperand(user, position, ref new) => self.replace_operand(user, position, new),
+                _ => {}
             }
         }
-        // Where each replaced value went, since it may itself be a later edit's replacement.
-        let mut moved = HashMap::new();
+        // A replacement may itself be replaced. Uses go straight to the last, so that each moves once.
+        let (mut moved, mut replaced) = (HashMap::new(), Vec::new());
         for edit in edits {
             match *edit {
                 Edit::Replace(value, ref new) => {
                     let old = self.handle(value);
-                    let mut new = self.materialize(new, llvm::type_of(old));
-                    while let Some(&next) = moved.get(&new) {
-                        // Halving the chain keeps later walks short.
-                        let further = moved.get(&next).copied().unwrap_or(next);
-                        moved.insert(new, further);
-                        new = further;
-                    }
+                    let new = last_of(&mut moved, self.materialize(new, llvm::type_of(old)));
                     if new != old && moved.try_insert(old, new).is_ok() {
-                        llvm::replace_uses(old, new);
+                        replaced.push(old);
                     }
                     if self.ir.is_erasable(value) {
                         self.doom(old);
@@ -39,25 +67,22 @@ impl Editor<'_> {
                 _ => {}
             }
         }
+        replaced.into_iter().for_each(|old| llvm::replace_uses(old, last_of(&mut moved, old)));
+    }
+
+    fn entries_of(&self, phi: Val) -> Entries {
+        let sources = self.ir.incoming(phi).map(|(_, edge)| self.handles.block(self.ir[edge].from)).collect();
+        let mut slots = HashMap::<_, Slots>::new();
+        (0..)
+            .zip(llvm::entries(self.handle(phi)))
+            .for_each(|(slot, (_, from))| slots.entry(from).or_default().push(slot));
+        Entries { sources, slots }
     }
 
     fn replace_operand(&self, user: Val, position: u32, new: &Replacement) {
         let (ir, handle) = (self.ir, self.handle(user));
         let old = self.handles.get(ir.original(ir.operands(user)[position as usize]));
         let slot = match ir[user].kind {
-            // Entries for blocks that are not reachable were left out, and those for one block must stay equal.
-            Kind::Phi(_) => {
-                let from = ir.incoming(user).nth(position as usize).map(|(_, edge)| self.handles.block(ir[edge].from));
-                let is_for_edge = |slot: &u32| Some(llvm::incoming_block(handle, *slot)) == from;
-                let aligned = llvm::incoming_count(handle) as usize == ir.predecessors(ir[user].block).len();
-                let slots = if aligned && is_for_edge(&position) {
-                    position..position + 1
-                } else {
-                    0..llvm::incoming_count(handle)
-                };
-                let new = self.materialize(new, llvm::type_of(handle));
-                return slots.filter(is_for_edge).for_each(|slot| llvm::set_operand(handle, slot, new));
-            }
             Kind::Call(_) if position as usize + 1 == ir.operands(user).len() => llvm::operand_count(handle) as u32 - 1,
             _ if ir.is_overflow_field(user) => return,
             _ => position,

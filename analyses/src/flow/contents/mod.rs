@@ -116,6 +116,7 @@ rules! {
 
     /// `(load, place)`: as `touches`.
     bag load_of(Val, Pointee);
+    bag place_count(Val, usize);
     /// `(field, (places, load))`: a load of the field, and how many places it may read.
     bag reader(Field, (usize, Val));
     /// `(field, v)`: the value that stands for its contents, all of whose sources are known.
@@ -132,7 +133,8 @@ rules! {
     pub(super) relation loaded(Val);
 
     load_of(v, place) <-- touches(place, v), if only_reads(ir, v);
-    reader(field, (places[&load], load)) <-- loads = all load_of, let places = counts(loads), reads(field, load);
+    place_count(load, places) <-- loads = all load_of, for (load, places) in counts(loads);
+    reader(field, (places, load)) <-- reads(field, load), place_count(load, places);
     // The load that reads least else lends its spare value, so that no other field is blurred into this one.
     contents(field, v) <-- readers = all reader, for (field, (_, lender)) in least(readers, |reader| reader.0),
         if let Kind::Load(_, Some(v)) = ir[lender].kind, starts_as(field, _), !blurred(field);
