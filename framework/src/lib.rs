@@ -44,6 +44,7 @@ mod plain;
 mod program;
 #[allow(missing_docs, reason = "what only generated code calls is public but hidden")]
 mod rule;
+mod run;
 mod schedule;
 mod settings;
 mod solution;

@@ -1,18 +1,11 @@
 //! A collection of rules, and the run of its stages.
 
-use std::any::TypeId;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
-
 use hashbrown::{HashMap, HashSet};
-use rayon::ThreadPoolBuilder;
-use rayon::prelude::*;
+use std::sync::Arc;
 
-use crate::ground::Table;
-use crate::plain::{Derived, derive};
 use crate::rule::{Node, Rule};
-use crate::schedule::{Stage, schedule};
-use crate::solve::{Solved, solve_stage};
+use crate::run::run;
+use crate::schedule::schedule;
 use crate::statistics::StageStatistics;
 use crate::strategy::Demand;
 use crate::{Database, Error, Handle, Key, LatticeRelation, Name, RuleSet, Rules, Settings, Solution, Widening};
@@ -31,11 +24,6 @@ struct Block {
     name: &'static str,
     rules: RuleSet,
     skipped: bool,
-}
-
-enum Finished {
-    Rows(Box<Derived>),
-    Cells(Box<Solved>),
 }
 
 impl Program {
@@ -159,72 +147,4 @@ fn with_all_that_they_read(mut nodes: Vec<Node>, rules: &[Rule]) -> Vec<Node> {
         nodes.extend(reads.map(|read| read.on).filter(|read| seen.insert(read.id)));
     }
     nodes
-}
-
-fn run(
-    stages: &[Stage],
-    database: &Database,
-    settings: &Settings,
-    goal: Option<(TypeId, u32)>,
-) -> Result<Solution, Error> {
-    if settings.threads == 0 {
-        return run_stages(stages, database, settings, goal);
-    }
-    let pool = ThreadPoolBuilder::new().num_threads(settings.threads).build();
-    pool.map_err(|error| Error::Threads(error.to_string()))?.install(|| run_stages(stages, database, settings, goal))
-}
-
-fn run_stages(
-    stages: &[Stage],
-    database: &Database,
-    settings: &Settings,
-    goal: Option<(TypeId, u32)>,
-) -> Result<Solution, Error> {
-    let mut solution = Solution { database: database.clone(), statistics: Vec::new(), systems: Vec::new() };
-    // An `earlier` read sees these tops, and in a query what it reads may have no stage.
-    let reads = stages.iter().flat_map(|stage| &stage.rules).flat_map(|rule| &rule.reads).map(|read| &read.on);
-    for lattice in stages.iter().flat_map(|stage| &stage.heads).chain(reads).filter(|node| node.is_lattice()) {
-        solution.database.tables.entry(lattice.id).or_insert_with(|| Arc::new(Table::new(*lattice)));
-    }
-    let steps_left = AtomicU64::new(settings.budget.max_steps.unwrap_or(u64::MAX));
-    for group in stages.chunk_by(|a, b| a.level == b.level) {
-        let database = &solution.database;
-        let run_one = |stage: &Stage| {
-            if stage.heads[0].is_lattice() {
-                let goal = goal.filter(|_| stage.level == stages[stages.len() - 1].level);
-                let solved = solve_stage(database, stage, settings, goal, steps_left.load(Ordering::Relaxed))?;
-                steps_left.fetch_sub(solved.steps, Ordering::Relaxed);
-                return Ok(Finished::Cells(Box::new(solved)));
-            }
-            Ok(Finished::Rows(Box::new(derive(database, stage, settings, steps_left.load(Ordering::Relaxed))?)))
-        };
-        let gauge = || settings.heap_gauge.map_or(0, |gauge| gauge());
-        let run_one = |stage| {
-            let before = gauge();
-            run_one(stage).map(|finished| (finished, gauge().saturating_sub(before)))
-        };
-        // Stages that share a budget of steps run in turn, or the result would depend on their race.
-        let finished: Vec<Result<_, Error>> = match settings.budget.max_steps.is_some() || settings.heap_gauge.is_some()
-        {
-            true => group.iter().map(run_one).collect(),
-            false => group.par_iter().with_max_len(1).map(run_one).collect(),
-        };
-        for (stage, finished) in group.iter().zip(finished) {
-            let ids = stage.heads.iter().map(|head| head.id);
-            let (finished, heap_bytes) = finished?;
-            let (statistics, system) = match finished {
-                Finished::Rows(derived) => {
-                    solution.database.relations.extend(ids.zip(derived.relations));
-                    (derived.statistics, None)
-                }
-                Finished::Cells(solved) => {
-                    solution.database.tables.extend(ids.zip(solved.tables));
-                    (solved.statistics, solved.system)
-                }
-            };
-            solution.statistics.push(StageStatistics { heap_bytes, ..statistics });
-            solution.systems.push(system.map(Into::into));
-        }
-    }
-    Ok(solution)
 }

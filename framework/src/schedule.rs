@@ -155,6 +155,22 @@ pub(crate) fn schedule(rules: &[Rule], roots: &[Node], database: &Database, merg
     Ok(stages)
 }
 
+/// For each stage, those that have to wait for it. Where one stage writes what another reads or writes, the lower level
+/// goes first.
+pub(crate) fn followers(stages: &[Stage]) -> Vec<Vec<usize>> {
+    let (mut writers, mut followers) = (HashMap::<_, Vec<_>>::new(), vec![Vec::new(); stages.len()]);
+    for stage in stages {
+        stage.heads.iter().for_each(|head| writers.entry(head.id).or_default().push(stage));
+    }
+    for stage in stages {
+        let touched = stage.rules.iter().flat_map(|rule| &rule.reads).map(|read| &read.on).chain(&stage.heads);
+        for writer in touched.filter_map(|node| writers.get(&node.id)).flatten().filter(|it| it.level != stage.level) {
+            followers[writer.number.min(stage.number)].push(writer.number.max(stage.number));
+        }
+    }
+    followers
+}
+
 fn merge_into_root(dependencies: &Dependencies<'_>, components: &mut Vec<Vec<NodeIndex>>, before: &HashSet<NodeIndex>) {
     let graph = &dependencies.graph;
     let mut finished = before.clone();

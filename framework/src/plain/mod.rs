@@ -10,7 +10,7 @@ use std::hash::Hash;
 use std::sync::Arc;
 
 pub use derive::step;
-pub(crate) use derive::{Derived, Provenance, RowType, Scope, Step, derive};
+pub(crate) use derive::{Provenance, RowType, Scope, Step, derive};
 use hashbrown::HashMap;
 pub use index::hash;
 use index::{Columns, Rows, Source};

@@ -164,19 +164,26 @@ impl Graph {
     }
 
     fn index_readers(&mut self, seeded: &Seeded) {
-        let mut edges = Vec::with_capacity(self.records.len() / 2);
-        self.waiting.grow(self.active.len());
-        for instance in (0..self.active.len() as u32).map(Instance) {
-            let (before, mut has_news) = (edges.len(), false);
-            for &cell in &self.bound(instance).cells[1..] {
-                if cell < self.cells && !seeded.constant[cell as usize] {
-                    edges.push((cell, instance));
-                    has_news |= seeded.written[cell as usize];
-                }
+        let (rules, records) = (&self.rules, &self.records[..]);
+        let rising = |instance: Instance| {
+            let record = &records[self.starts[instance.index()] as usize..];
+            let cells = &record[HEADER + 1..HEADER + rules[record[0] as usize].columns.len()];
+            cells.iter().copied().filter(|&cell| cell < self.cells && !seeded.constant[cell as usize])
+        };
+        let readers = || {
+            let edges = self.active.iter().flat_map(|&instance| rising(instance).map(move |cell| (cell, instance)));
+            Buckets::new(self.cells as usize, edges)
+        };
+        let waiting = || {
+            let mut waiting = FixedBitSet::with_capacity(self.active.len());
+            for &instance in &self.active {
+                let has_news =
+                    rising(instance).map(|cell| seeded.written[cell as usize]).reduce(|one, other| one | other);
+                waiting.set(instance.index(), has_news == Some(false));
             }
-            self.waiting.set(instance.index(), edges.len() > before && !has_news);
-        }
-        self.readers = Buckets::new(self.cells as usize, edges.iter().copied());
+            waiting
+        };
+        (self.readers, self.waiting) = rayon::join(readers, waiting);
     }
 
     /// One more than the largest [`Cell::index`].

@@ -14,4 +14,4 @@ pub(crate) use cycles::{cells_on_cycles, crowded_cells_on_cycles};
 pub use graph::{Cell, Graph, Instance};
 pub(crate) use recheck::{applies, contribution};
 pub use solver::{Proposal, Solver, Stop};
-pub(crate) use stage::{Solved, System, solve_stage};
+pub(crate) use stage::{System, solve_stage};
