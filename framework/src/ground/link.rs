@@ -44,7 +44,7 @@ pub(crate) struct Kept {
 }
 
 impl Linked {
-    pub fn rows(&self) -> impl Iterator<Item = &[u32]> {
+    pub fn rows(&self) -> impl Iterator<Item = &[u32]> + Clone {
         self.cells.chunks_exact(self.columns.len())
     }
 }
@@ -293,9 +293,11 @@ fn widen(numbered: &mut Numbered, widenings: Vec<Vec<Widening>>, settings: &Sett
     let can_climb = |table| !tables.get(table).store.finite_height();
     let (roots, cells) = (Vec::from_iter(roots), numbering.open_cells as usize);
     let on_cycle = (!grows).then(|| {
-        let mut found = cells_on_cycles(rules, cells, can_climb, roots.iter().copied());
-        found
-            .extend(crowded_cells_on_cycles(rules, cells, roots.iter().copied()).into_iter().map(|cell| cell as usize));
+        let (mut found, crowded) = rayon::join(
+            || cells_on_cycles(rules, cells, can_climb, roots.iter().copied()),
+            || crowded_cells_on_cycles(rules, cells, roots.iter().copied()),
+        );
+        found.extend(crowded.into_iter().map(|cell| cell as usize));
         found
     });
     for ((rules, table), base) in widenings.into_iter().zip(&mut tables.solving).zip(bases) {

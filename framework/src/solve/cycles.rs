@@ -27,7 +27,9 @@ pub(crate) fn cells_on_cycles(
         }
     }
     let mut on_cycle = FixedBitSet::with_capacity(cells);
-    for_each_cycle(cells, &edges, roots, |members| members.iter().for_each(|&member| on_cycle.insert(member as usize)));
+    for_each_cycle(cells, edges.iter().copied(), roots, |members| {
+        members.iter().for_each(|&member| on_cycle.insert(member as usize))
+    });
     on_cycle
 }
 
@@ -35,16 +37,15 @@ pub(crate) fn cells_on_cycles(
 ///
 /// Such a cycle ends by itself, but may take a round for each writer, as a state machine's does.
 pub(crate) fn crowded_cells_on_cycles(rules: &[Linked], cells: usize, roots: impl Iterator<Item = u32>) -> Vec<u32> {
-    let rows = || rules.iter().flat_map(|rule| rule.cells.chunks_exact(rule.columns.len()).map(move |row| (rule, row)));
     let mut writers = vec![0_u32; cells];
-    rows().for_each(|(_, row)| writers[row[0] as usize] += 1);
+    let climbing = rules.iter().filter(|rule| rule.can_climb).flat_map(Linked::rows);
+    climbing.for_each(|row| writers[row[0] as usize] += 1);
     let mut crowded: Vec<_> = roots.filter(|&root| writers[root as usize] > CROWD).collect();
     if !crowded.is_empty() {
-        let writing = rows().filter(|(rule, row)| row[0] != rule.columns[0].base);
-        let reads = writing.flat_map(|(_, row)| row[1..].iter().map(|&read| (row[0], read)));
-        let (edges, mut on_cycle) =
-            (Vec::from_iter(reads.filter(|edge| (edge.1 as usize) < cells)), FixedBitSet::with_capacity(cells));
-        for_each_cycle(cells, &edges, crowded.iter().copied(), |members| {
+        let writing = rules.iter().flat_map(|rule| rule.rows().filter(|row| row[0] != rule.columns[0].base));
+        let reads = writing.flat_map(|row| row[1..].iter().map(|&read| (row[0], read)));
+        let (edges, mut on_cycle) = (reads.filter(|edge| (edge.1 as usize) < cells), FixedBitSet::with_capacity(cells));
+        for_each_cycle(cells, edges, crowded.iter().copied(), |members| {
             on_cycle.extend(members.iter().map(|&member| member as usize))
         });
         crowded.retain(|&cell| on_cycle[cell as usize]);
@@ -56,11 +57,11 @@ pub(crate) fn crowded_cells_on_cycles(rules: &[Linked], cells: usize, roots: imp
 /// explicit stack.
 pub(super) fn for_each_cycle(
     cells: usize,
-    edges: &[(u32, u32)],
+    edges: impl Iterator<Item = (u32, u32)> + Clone,
     roots: impl Iterator<Item = u32>,
     mut report: impl FnMut(&[u32]),
 ) {
-    let inputs = Buckets::new(cells, edges.iter().copied());
+    let inputs = Buckets::new(cells, edges);
     let (mut low, mut component, mut path) = (vec![0_u32; cells], Vec::new(), Vec::new());
     for root in roots {
         let mut next = (low[root as usize] == 0).then_some(root);

@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use fixedbitset::FixedBitSet;
 use hashbrown::HashSet;
+use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use super::Buckets;
@@ -66,6 +67,46 @@ pub(crate) struct Seeded {
 /// The fields of a record before its cells.
 const HEADER: usize = 2;
 
+/// How many instances repay a second thread.
+const WORTH_TWO_THREADS: usize = 20_000;
+
+/// Consecutive buckets of a counting sort, and the room for their instances.
+struct Share<'a> {
+    first_bucket: usize,
+    /// For each bucket, its next instance and where that one's record goes.
+    next: &'a mut [[u32; 2]],
+    starts: &'a mut [u32],
+    records: &'a mut [u32],
+}
+
+impl Share<'_> {
+    fn halves(self) -> [Self; 2] {
+        let middle =
+            self.next.partition_point(|next| (next[0] as usize) < self.starts.len() / 2).min(self.next.len() - 1);
+        let [instance, start] = self.next[middle].map(|position| position as usize);
+        let (next, starts, records) =
+            (self.next.split_at_mut(middle), self.starts.split_at_mut(instance), self.records.split_at_mut(start));
+        [
+            Self { first_bucket: 0, next: next.0, starts: starts.0, records: records.0 },
+            Self { first_bucket: middle, next: next.1, starts: starts.1, records: records.1 },
+        ]
+    }
+
+    fn fill(self, rules: &[Linked], bucket: impl Fn(&[u32]) -> Option<usize>) {
+        let Some(&[first_instance, first_start]) = self.next.first() else { return };
+        for (number, rule) in (0..).zip(rules) {
+            for (row, cells) in (0..).zip(rule.rows()) {
+                let own = bucket(cells).and_then(|bucket| self.next.get_mut(bucket.wrapping_sub(self.first_bucket)));
+                let Some([instance, start]) = own else { continue };
+                let record = &mut self.records[(*start - first_start) as usize..][..HEADER + cells.len()];
+                (record[0], record[1], self.starts[(*instance - first_instance) as usize]) = (number, row, *start);
+                record[HEADER..].iter_mut().zip(cells).for_each(|(field, &cell)| *field = cell);
+                (*instance, *start) = (*instance + 1, *start + record.len() as u32);
+            }
+        }
+    }
+}
+
 impl Graph {
     /// Instances that read nothing, or whose head is top already, are kept only with `keep_all`.
     pub(crate) fn new(mut rules: Vec<Linked>, bases: Vec<u32>, ranks: &[u32], seeded: &Seeded, keep_all: bool) -> Self {
@@ -77,7 +118,6 @@ impl Graph {
             [head, _, ..] if !seeded.top[*head as usize] => Some((ranks[*head as usize] >> shift) as usize),
             _ => keep_all.then_some(idle),
         };
-        // A counting sort. For each bucket, its next instance and where that one's record goes.
         let mut next = vec![[0_u32; 2]; idle + 1];
         for row in rules.iter().flat_map(Linked::rows) {
             if let Some(bucket) = bucket(row) {
@@ -90,16 +130,15 @@ impl Graph {
         }
         let active = (0..next[idle][0]).map(Instance).collect();
         let (mut starts, mut records) = (vec![0; total[0] as usize], vec![0; total[1] as usize]);
-        for (number, rule) in (0..).zip(&mut rules) {
-            for (row, cells) in (0..).zip(rule.rows()) {
-                let Some([instance, start]) = bucket(cells).map(|bucket| &mut next[bucket]) else { continue };
-                let record = &mut records[*start as usize..][..HEADER + cells.len()];
-                (record[0], record[1], starts[*instance as usize]) = (number, row, *start);
-                record[HEADER..].iter_mut().zip(cells).for_each(|(field, &cell)| *field = cell);
-                (*instance, *start) = (*instance + 1, *start + record.len() as u32);
-            }
-            rule.cells = Vec::new();
+        let whole = Share { first_bucket: 0, next: &mut next, starts: &mut starts, records: &mut records };
+        if whole.starts.len() > WORTH_TWO_THREADS && rayon::current_num_threads() > 1 {
+            let [low, high] = whole.halves();
+            rayon::join(|| low.fill(&rules, bucket), || high.fill(&rules, bucket));
+        } else {
+            whole.fill(&rules, bucket);
         }
+        drop(next);
+        rules.iter_mut().for_each(|rule| rule.cells = Vec::new());
         let mut graph = Self { rules, records, starts, active, ..Self::empty(bases, ranks.len() as u32) };
         graph.index_readers(seeded);
         graph
@@ -164,26 +203,26 @@ impl Graph {
     }
 
     fn index_readers(&mut self, seeded: &Seeded) {
-        let (rules, records) = (&self.rules, &self.records[..]);
-        let rising = |instance: Instance| {
-            let record = &records[self.starts[instance.index()] as usize..];
-            let cells = &record[HEADER + 1..HEADER + rules[record[0] as usize].columns.len()];
-            cells.iter().copied().filter(|&cell| cell < self.cells && !seeded.constant[cell as usize])
-        };
-        let readers = || {
-            let edges = self.active.iter().flat_map(|&instance| rising(instance).map(move |cell| (cell, instance)));
-            Buckets::new(self.cells as usize, edges)
-        };
-        let waiting = || {
-            let mut waiting = FixedBitSet::with_capacity(self.active.len());
-            for &instance in &self.active {
-                let has_news =
-                    rising(instance).map(|cell| seeded.written[cell as usize]).reduce(|one, other| one | other);
-                waiting.set(instance.index(), has_news == Some(false));
+        // For a run of instances, the cells that may wake each, and which of them are waiting.
+        let scan = |instances: &[Instance]| {
+            let (mut edges, mut waiting) =
+                (Vec::with_capacity(2 * instances.len()), Vec::with_capacity(instances.len()));
+            for &instance in instances {
+                let (before, mut has_news) = (edges.len(), false);
+                for &cell in &self.bound(instance).cells[1..] {
+                    if cell < self.cells && !seeded.constant[cell as usize] {
+                        edges.push((cell, instance));
+                        has_news |= seeded.written[cell as usize];
+                    }
+                }
+                waiting.push(edges.len() > before && !has_news);
             }
-            waiting
+            (edges, waiting)
         };
-        (self.readers, self.waiting) = rayon::join(readers, waiting);
+        let (edges, waiting): (Vec<_>, Vec<_>) = self.active.par_chunks(WORTH_TWO_THREADS).map(scan).unzip();
+        self.waiting.grow(self.active.len());
+        waiting.iter().flatten().enumerate().for_each(|(instance, &is_waiting)| self.waiting.set(instance, is_waiting));
+        self.readers = Buckets::new(self.cells as usize, edges.iter().flatten().copied());
     }
 
     /// One more than the largest [`Cell::index`].
@@ -255,7 +294,7 @@ impl Graph {
         (0..self.starts.len() as u32).map(Instance)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn bound(&self, instance: Instance) -> Bound<'_> {
         let record = &self.records[self.starts[instance.index()] as usize..];
         let (number, rule) = (record[0] as usize, &self.rules[record[0] as usize]);

@@ -171,7 +171,7 @@ impl Waves<'_> {
             }
         }
         let (mut moved, mut merged) = (HashMap::new(), Vec::new());
-        for_each_cycle(graph.cell_count(), &edges, edges.iter().map(|edge| edge.0), |members| {
+        for_each_cycle(graph.cell_count(), edges.iter().copied(), edges.iter().map(|edge| edge.0), |members| {
             let (number, kept) = graph.place(Cell(members[0]));
             let table = tables.open(number);
             for (_, slot) in members[1..].iter().map(|&member| graph.place(Cell(member))) {

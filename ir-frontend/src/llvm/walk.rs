@@ -125,7 +125,7 @@ pub fn named_metadata(module: Module) -> impl Iterator<Item = (Vec<u8>, Vec<Valu
 }
 
 /// The metadata of an instruction, its location aside, or of a global.
-pub fn attachments(value: Value) -> Vec<(u32, Metadata)> {
+pub fn attachments(value: Value) -> Attachments {
     let mut count = 0;
     let read = if is_instruction(value) { instruction_metadata } else { global_metadata };
     let entries = read(value, &raw mut count);
@@ -133,3 +133,6 @@ pub fn attachments(value: Value) -> Vec<(u32, Metadata)> {
     dispose_entries(entries);
     all
 }
+
+/// Kinds of metadata, each with its node.
+pub type Attachments = smallvec::SmallVec<[(u32, Metadata); 2]>;

@@ -182,7 +182,7 @@ impl Lowering {
 
     /// What the metadata of a load or a call states.
     pub(super) fn metadata_attributes(&mut self, instruction: llvm::Value, ty: Type) -> u32 {
-        if llvm::has_metadata(instruction) == 0 {
+        if !self.attached.iter().any(|(kind, _)| self.attributes.metadata.contains(kind)) {
             return 0;
         }
         let mut declared = ValueAttributes::default();

@@ -15,6 +15,7 @@ impl Lowering {
     pub(super) fn instruction(&mut self, value: Val, blocks: &Blocks) {
         let handle = self.handles.get(value).expect("an instruction");
         let (code, ty, start) = (llvm::opcode(handle), self.ir[value].ty, self.ir.operands.len());
+        self.attached = if llvm::has_metadata(handle) == 0 { Default::default() } else { llvm::attachments(handle) };
         match code {
             opcode::PHI => {}
             opcode::BR if llvm::operand_count(handle) == 1 => {}

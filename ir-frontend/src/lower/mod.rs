@@ -69,6 +69,8 @@ struct Lowering {
     constants: HashMap<LlvmValue, Val>,
     /// The arguments and instructions of the current function.
     locals: HashMap<LlvmValue, Val>,
+    /// The metadata of the current instruction.
+    attached: llvm::Attachments,
     /// By function, how a call of it is lowered.
     builtins: Vec<Option<operation::Builtin>>,
 }
@@ -88,6 +90,7 @@ impl Lowering {
             mentions: for_facts.then(|| Mentions::in_heads(module)),
             constants: HashMap::new(),
             locals: HashMap::new(),
+            attached: llvm::Attachments::new(),
             builtins: Vec::new(),
         };
         lowering.ir.stack_space = types::address_space(module, b'A');

@@ -67,7 +67,7 @@ impl Lowering {
     /// Notes what a lowered instruction forbids, to itself and to its function.
     pub(super) fn restrain(&mut self, value: Val, handle: llvm::Value, code: u32) {
         let function = self.ir[self.ir[value].block].function;
-        let mut forbidden = self.metadata_restraints(handle);
+        let mut forbidden = self.metadata_restraints();
         if matches!(code, opcode::CALL | opcode::INVOKE | opcode::CALL_BR) {
             forbidden |= self.call_restraints(value, handle);
         }
@@ -93,10 +93,7 @@ impl Lowering {
         }
     }
 
-    fn metadata_restraints(&mut self, instruction: llvm::Value) -> Change {
-        if llvm::has_metadata(instruction) == 0 {
-            return Change::empty();
-        }
+    fn metadata_restraints(&mut self) -> Change {
         let forbids = |(kind, node)| {
             let listed = self.restraints.metadata.get(&kind).copied();
             if listed.is_none() || kind == self.restraints.callees {
@@ -104,7 +101,7 @@ impl Lowering {
             }
             listed.unwrap_or(tables::METADATA.unlisted())
         };
-        llvm::attachments(instruction).into_iter().map(forbids).collect()
+        self.attached.iter().copied().map(forbids).collect()
     }
 
     fn call_restraints(&mut self, value: Val, call: llvm::Value) -> Change {
