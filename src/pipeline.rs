@@ -330,6 +330,11 @@ impl Ascribe {
         database
     }
 
+    /// Whether a changed module is worth a second analysis. A user's own inputs name the ids of the first.
+    pub(crate) fn can_reanalyze(&self, first: &Analysis) -> bool {
+        self.options.deep && !self.has_inputs && first.solution().given_up() == 0
+    }
+
     fn splits(&self) -> bool {
         self.options.deep && self.is_enabled(PointsTo::NAME)
     }

@@ -40,6 +40,7 @@ mod runaway;
 mod stand_ins;
 mod threading;
 
+pub use apply::{PeeledCalls, Peeling};
 pub use bodies::Bodies;
 pub use check::{MemoryClaim, Probe, Term};
 pub use crash::{exit_on_crash, is_ignored};

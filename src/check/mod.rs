@@ -3,14 +3,16 @@
 mod json;
 mod sarif;
 mod text;
+mod verdicts;
 
 use std::collections::BTreeMap;
 
-use ascribe_analyses::claims::{Claim, Verdicts, claiming_call, outcomes};
-use ascribe_analyses::{AbstractAttribute, Findings, Verdict};
+use ascribe_analyses::claims::{Claim, Verdicts};
+use ascribe_analyses::{Findings, Verdict};
 use ascribe_framework::spelling::Marks;
 use ascribe_ir::{Func, Ir, Listing, Module, SourceLocation, Val};
 
+use self::verdicts::Judged;
 use crate::report::Speller;
 use crate::{Analysis, Ascribe, Error, Statistics};
 
@@ -92,7 +94,7 @@ impl Report {
 }
 
 impl Ascribe {
-    /// What `ascribe check` does: judges each claim, and adds what attributes [report](AbstractAttribute::findings).
+    /// What `ascribe check` does: judges each claim, and adds what attributes [report](crate::analyses::AbstractAttribute::findings).
     /// It works on a copy of the module, and analyses `optnone` functions too.
     ///
     /// ```
@@ -117,9 +119,13 @@ impl Ascribe {
     }
 
     pub(crate) fn judge_in_place(self, module: &mut Module<'_>, claims: &Claims) -> Result<Report, Error> {
-        let analysis = self.with_claims(module, claims).analyze(module)?;
-        let listing = module.listing(analysis.ir())?;
-        let mut findings = analysis.verdicts(module, &listing)?;
+        let ascribe = self.with_claims(module, claims);
+        let analysis = ascribe.analyze(module)?;
+        let (listing, mut verdicts) = (module.listing(analysis.ir())?, analysis.verdicts(module)?);
+        ascribe.judge_by_rounds(module, &analysis, &mut verdicts)?;
+        let as_finding =
+            |Judged { at, callee, verdict }| Some((at, of_claim(analysis.ir(), &listing, at, callee, verdict)?));
+        let mut findings: Vec<_> = verdicts.into_iter().filter_map(as_finding).collect();
         findings.extend(analysis.reported(&listing));
         Ok(Report {
             module: module.name().to_owned(),
@@ -151,7 +157,7 @@ impl Claims {
 }
 
 impl Analysis {
-    /// What the attributes [report](AbstractAttribute::findings), in the module's order.
+    /// What the attributes [report](crate::analyses::AbstractAttribute::findings), in the module's order.
     pub fn findings(&self, module: &Module<'_>) -> Result<Vec<Finding>, Error> {
         Ok(in_order(self.reported(&module.listing(self.ir())?)))
     }
@@ -177,22 +183,6 @@ impl Analysis {
             }
         }
         all
-    }
-
-    fn verdicts(&self, module: &Module<'_>, listing: &Listing) -> Result<Vec<(Val, Finding)>, Error> {
-        if !self.is_enabled(Verdicts::NAME) {
-            return Ok(Vec::new());
-        }
-        let (ir, outcomes) = (self.ir(), self.cells::<outcomes>());
-        let reachable = self.rows::<claiming_call>().iter().filter_map(|&(call, callee, at)| {
-            let (value, claim) = (ir[call].value, Claim::of(ir, callee)?);
-            let verdict = if self.is_live(at) { claim.verdict(outcomes[value]) } else { Verdict::Unreachable };
-            // A call through a pointer that never goes there claims nothing.
-            (ir[call].callee.is_some() || verdict != Verdict::Unreachable).then_some((value, callee, verdict))
-        });
-        let cut_off = module.unreached_calls(ir)?.into_iter().map(|(at, callee)| (at, callee, Verdict::Unreachable));
-        let judged = reachable.chain(cut_off);
-        Ok(judged.filter_map(|(at, callee, verdict)| Some((at, of_claim(ir, listing, at, callee, verdict)?))).collect())
     }
 }
 

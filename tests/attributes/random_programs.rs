@@ -65,3 +65,19 @@ fn under_every_strategy_no_cut_off_is_more_optimistic_than_the_fixpoint() {
         }
     }
 }
+
+#[test]
+fn peeled_loops_run_as_before() {
+    let mut peeled = 0;
+    for seed in 300..312 {
+        let source = random_program_without_exceptions(seed);
+        let mut module = parse(&source);
+        let analysis = all().analyze(&mut module).unwrap();
+        let loops = ascribe::analyses::claims::short_loops(&analysis);
+        module.peel(analysis.ir(), &loops).unwrap();
+        module.verify().unwrap_or_else(|error| panic!("seed {seed}: {error}"));
+        assert_eq!(run(&String::from_utf8(module.to_text()).unwrap(), false), run(&source, false), "seed {seed}");
+        peeled += loops.len();
+    }
+    assert!(peeled > 10, "{peeled}");
+}

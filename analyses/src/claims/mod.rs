@@ -5,6 +5,7 @@
 
 mod assertions;
 mod distinct;
+mod short_loops;
 
 use std::fmt::{self, Debug};
 
@@ -12,6 +13,7 @@ use ascribe_framework::{flags_lattice, rules};
 use ascribe_ir::facts::*;
 use ascribe_ir::{Call, Func, Ir, Point, Position, Val};
 
+pub use self::short_loops::short_loops;
 use crate::flow::{resolved, target};
 use crate::liveness::live;
 use crate::split::InEveryContext;

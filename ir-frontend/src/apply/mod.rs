@@ -8,6 +8,7 @@ mod checks;
 mod control;
 mod fields;
 mod fold;
+mod peel;
 mod rebuild;
 mod records;
 mod signatures;
@@ -23,6 +24,7 @@ mod weights;
 use ascribe_framework::Key;
 pub(crate) use checks::instrument;
 use hashbrown::HashSet;
+pub use peel::{PeeledCalls, Peeling};
 
 use crate::lower::Handles;
 use crate::{Edit, Error, Func, Ir, Val, llvm};
