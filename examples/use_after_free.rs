@@ -35,13 +35,19 @@ fn frees_behind(ir: &Ir, pointer: Val, locations: &Locations, blocks: &Powerset<
     blocks.iter().filter(|(name, _)| name.is_behind(ir, pointer, locations)).map(|&(_, by)| ir.origin(by)).collect()
 }
 
+fn freed_argument(program: &Program<'_>, call: Val) -> Option<u32> {
+    program.effects(call).into_iter().find_map(|effect| if let Effect::Frees(at) = effect { Some(at) } else { None })
+}
+
 impl Ifds for freed {
     type Fact = Freed;
 
     fn flow(program: &Program<'_>, step: Step, fact: Option<&Freed>) -> Vec<Freed> {
         let (names, by) = match (fact, step) {
+            // A `realloc` that fails frees nothing.
+            (Some(&(_, by)), _) if program.shows_null(step, by) => return Vec::new(),
             (Some(&(name, by)), _) => (name.after(program, step), by),
-            (None, Step::Instruction(call)) if let [Effect::Frees(position), ..] = program.effects(call)[..] => {
+            (None, Step::Instruction(call)) if let Some(position) = freed_argument(program, call) => {
                 (Holder::all_of(program, program.operands(call)[position as usize]), call)
             }
             _ => return Vec::new(),

@@ -93,11 +93,12 @@ fn taint_follows_buffers_and_the_heap() {
 }
 
 #[test]
-fn use_after_free_reports_the_one_stale_access_with_its_free() {
+fn use_after_free_reports_each_stale_access_with_its_free() {
     let report = example_ending(1, "use_after_free", "check --deep examples/use_after_free.ll");
     let lines: Vec<_> = report.lines().collect();
     assert!(
-        matches!(lines[..], [access, free] if access.contains("in @stale") && free.contains("freed here, in @finish")),
+        matches!(lines[..], [access, free, moved, _]
+            if access.contains("in @stale") && free.contains("freed here, in @finish") && moved.contains("in @moved")),
         "{report}"
     );
 }

@@ -1,6 +1,6 @@
 //! Follows one block of memory through a program, for checkers of what may be done to it in which order.
 
-use ascribe_ir::{Call, Ir, Kind, Val};
+use ascribe_ir::{Call, Constant, Ir, Kind, Val};
 
 use super::{Program, Step};
 use crate::points_to::Locations;
@@ -23,6 +23,8 @@ pub enum Holder {
     Behind(Val, i64),
     /// It is the [one block](Program::is_one_block) from this site.
     Site(Val),
+    /// The same, but on this path null has since been put into this phi, or at this distance from this pointer.
+    SiteBut(Val, Val, Option<i64>),
 }
 
 impl Holder {
@@ -34,14 +36,22 @@ impl Holder {
 
     /// Whether a pointer with these [locations](crate::points_to::points_to) may point into the block.
     pub fn is_behind(self, ir: &Ir, pointer: Val, locations: &Locations) -> bool {
-        if let Self::Site(site) = self { locations.names(site) } else { self == Self::pointer(ir, pointer) }
+        match self {
+            Self::Site(site) => locations.names(site),
+            Self::SiteBut(site, cleared, offset) => {
+                locations.names(site) && source_of(ir, pointer) != (cleared, offset)
+            }
+            _ => self == Self::pointer(ir, pointer),
+        }
     }
 
     /// The block's names after a step, if this was one before.
     pub fn after(self, program: &Program<'_>, step: Step) -> Vec<Self> {
-        let (ir, Self::Pointer(value) | Self::Field(value, _) | Self::Behind(value, _) | Self::Site(value)) =
-            (program.ir, self);
-        let is_global = matches!(self, Self::Site(_)) || ir.constant(value).is_some();
+        let (ir, value) = match self {
+            Self::Pointer(value) | Self::Field(value, _) | Self::Behind(value, _) => (program.ir, value),
+            Self::Site(site) | Self::SiteBut(site, ..) => return Vec::from_iter(self.site_after(program, step, site)),
+        };
+        let is_global = ir.constant(value).is_some();
         let (mut stays, mut copies, mut new) = (program.keeps(step, value), program.copies(step), Vec::new());
         match step {
             Step::Instruction(instruction) => match (ir[instruction].kind, ir.operands(instruction)) {
@@ -73,6 +83,30 @@ impl Holder {
         let is_return = matches!(step, Step::Leave(..));
         new.extend(copies.into_iter().flat_map(|(to, from)| self.copied(ir, to, from, is_return)));
         new.into_iter().chain(stays.then_some(self)).collect()
+    }
+
+    fn site_after(self, program: &Program<'_>, step: Step, site: Val) -> Option<Self> {
+        let ir = program.ir;
+        let assigned: Vec<_> = match step {
+            Step::Instruction(store) if let (Kind::Store(_), &[stored, to]) = (ir[store].kind, ir.operands(store)) => {
+                Vec::from_iter(ir.base(to).offset.map(|offset| (ir.base(to).pointer, Some(offset), stored)))
+            }
+            Step::Edge(_) => {
+                let relevant =
+                    program.copies(step).into_iter().filter(|&(phi, _)| program.objects(phi).contains(&site));
+                relevant.map(|(phi, input)| (phi, None, input)).collect()
+            }
+            Step::Enter(..) | Step::Leave(..) => return Some(self),
+            // It comes back through the callee.
+            Step::Bypass(_) => return None,
+            _ => Vec::new(),
+        };
+        let assign = |name, (place, offset, value): (Val, Option<i64>, Val)| match ir.constant(value) {
+            Some(Constant::Null) => Self::SiteBut(site, place, offset),
+            _ if name == Self::SiteBut(site, place, offset) => Self::Site(site),
+            _ => name,
+        };
+        program.keeps(step, site).then(|| assigned.into_iter().fold(self, assign))
     }
 
     fn copied(self, ir: &Ir, to: Val, from: Val, is_return: bool) -> Vec<Self> {
@@ -121,6 +155,13 @@ impl Holder {
             .take_while(|&other| !is_call_with(ir, other, root));
         [Self::Pointer(root)].into_iter().chain(source.filter(|_| !later.any(overwrites))).collect()
     }
+}
+
+/// Where a pointer's root is loaded from, or else that root.
+fn source_of(ir: &Ir, pointer: Val) -> (Val, Option<i64>) {
+    let root = ir.base(pointer).pointer;
+    let address = matches!(ir[root].kind, Kind::Load(..)).then(|| ir.base(ir.operands(root)[0]));
+    address.filter(|address| address.offset.is_some()).map_or((root, None), |address| (address.pointer, address.offset))
 }
 
 fn is_call_with(ir: &Ir, instruction: Val, root: Val) -> bool {

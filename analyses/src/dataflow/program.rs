@@ -1,6 +1,7 @@
 //! What flow functions may ask about the module.
 
-use ascribe_ir::{Edge, Ir, Kind, Val};
+use ascribe_arith::{Int, Predicate};
+use ascribe_ir::{Constant, Edge, Ir, Kind, Val};
 use hashbrown::HashMap;
 
 use super::Step;
@@ -59,6 +60,33 @@ impl<'a> Program<'a> {
             _ => Vec::new(),
         };
         pairs.into_iter().map(|(to, from)| (to, ir.original(from))).collect()
+    }
+
+    /// Whether a step is an edge that is taken only if this pointer is null.
+    pub fn shows_null(&self, step: Step, pointer: Val) -> bool {
+        let (ir, Step::Edge(edge)) = (self.ir, step) else { return false };
+        let branch = ir[ir[edge].from].terminator();
+        let test = ir.operands(branch).first().map(|&condition| ir.original(condition));
+        let Some((Kind::ComparePointers(predicate), &[tested, null])) =
+            test.map(|test| (ir[test].kind, ir.operands(test)))
+        else {
+            return false;
+        };
+        let is_taken = |truth: bool| ir.taken(branch, &Int::from_bool(truth)) == edge;
+        matches!(predicate, Predicate::Eq | Predicate::Ne)
+            && is_taken(predicate == Predicate::Eq)
+            && !is_taken(predicate != Predicate::Eq)
+            && ir.constant(null) == Some(&Constant::Null)
+            && self.last_stored(ir.original(tested)) == pointer
+    }
+
+    /// For a load, what its block has last stored through the same pointer; otherwise the value itself.
+    fn last_stored(&self, value: Val) -> Val {
+        let (ir, Kind::Load(..)) = (self.ir, self.ir[value].kind) else { return value };
+        let earlier = ir[ir[value].block].instructions().rev().skip_while(|&other| other >= value);
+        let mut stores =
+            earlier.filter(|&other| matches!(ir[other].kind, Kind::Store(_))).map(|store| self.operands(store));
+        stores.find(|operands| operands[1] == self.operands(value)[0]).map_or(value, |operands| operands[0])
     }
 
     /// Whether a value is still in scope, and the same, after a step.

@@ -6,8 +6,8 @@ use hashbrown::HashSet;
 
 use crate::lower::Handles;
 use crate::{
-    Block, Call, Change, Edge, Edit, Field, Fields, Func, Incoming, Ir, Kind, Position, Replacement, Threading, Type,
-    Val, ValueFlags, Way,
+    Block, Call, Edge, Edit, Field, Fields, Func, Incoming, Ir, Kind, Position, Replacement, Threading, Type, Val,
+    ValueFlags, Way,
 };
 
 pub(super) fn fits(ir: &Ir, handles: &Handles, edit: &Edit) -> bool {
@@ -56,7 +56,7 @@ pub(super) fn fits(ir: &Ir, handles: &Handles, edit: &Edit) -> bool {
         Edit::RemoveFunction(function) => within(function.index(), ir.functions.len()) && ir[function].has_body(),
         Edit::Hoist(value, block) => {
             is_instruction(value)
-                && is_movable(ir, value)
+                && ir.is_movable(value)
                 && within(block.index(), ir.blocks.len())
                 && ir.block_dominates(block, ir[value].block)
                 && ends_in_jump(ir, block)
@@ -71,7 +71,7 @@ pub(super) fn fits(ir: &Ir, handles: &Handles, edit: &Edit) -> bool {
                 Incoming::Computed => ends_in_jump(ir, ir[*edge].from),
             };
             is_instruction(value)
-                && is_movable(ir, value)
+                && ir.is_movable(value)
                 && ir[ir[value].block].instructions().next().is_some_and(|first| matches!(ir[first].kind, Kind::Phi(_)))
                 && inputs.iter().map(|(edge, _)| edge).eq(ir.predecessors(ir[value].block))
                 && inputs.iter().all(fits)
@@ -136,7 +136,7 @@ fn threading_fits(ir: &Ir, function: Func, plan: &Threading) -> bool {
             (value.index() as usize) < ir.values.len()
                 && ir[value].block == block
                 && ir[value].ty == Type::Int(width)
-                && is_movable(ir, value)
+                && ir.is_movable(value)
         };
         (!copied.insert(block) || ir.can_duplicate(block))
             && !detour.ways.is_empty()
@@ -148,14 +148,6 @@ fn threading_fits(ir: &Ir, function: Func, plan: &Threading) -> bool {
             .settled
             .iter()
             .all(|&edge| is_own(edge) && ends_in_jump(ir, ir[edge].from) && settled.insert(ir[edge].from))
-}
-
-fn is_movable(ir: &Ir, value: Val) -> bool {
-    let kind = ir[value].kind;
-    kind.is_removable()
-        && ir.may_change_instruction(value, Change::MOVE)
-        && ir[value].ty.is_data()
-        && !matches!(kind, Kind::Phi(_) | Kind::Alloca { .. } | Kind::Load(..))
 }
 
 fn ends_in_jump(ir: &Ir, block: Block) -> bool {

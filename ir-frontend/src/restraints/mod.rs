@@ -6,7 +6,7 @@ pub(crate) mod tables;
 
 use ascribe_framework::{Key, flags_lattice};
 
-use crate::{Func, Ir, Symbol, Val};
+use crate::{Func, Ir, Kind, Symbol, Val};
 
 bitflags::bitflags! {
     /// Kinds of change to a function or an instruction, which an attribute, a convention or an intrinsic may forbid.
@@ -86,6 +86,15 @@ impl Ir {
     #[inline]
     pub fn is_erasable(&self, instruction: Val) -> bool {
         self[instruction].kind.is_removable() && !self[instruction].forbidden.contains(Change::ERASE)
+    }
+
+    /// Whether an instruction only computes a value, and may do so elsewhere or give way to a constant in a copy.
+    pub fn is_movable(&self, instruction: Val) -> bool {
+        let kind = self[instruction].kind;
+        kind.is_removable()
+            && self.may_change_instruction(instruction, Change::MOVE)
+            && self[instruction].ty.is_data()
+            && !matches!(kind, Kind::Phi(_) | Kind::Alloca { .. } | Kind::Load(..))
     }
 
     /// Whether a symbol may be used in a way that no instruction here shows: by another module, the code generator,

@@ -82,7 +82,8 @@ impl<'a> Duplication<'a> {
         let computes = |value: Val| {
             matches!(ir[value].kind, Kind::Compute(_) | Kind::ComparePointers(_) | Kind::Select(_) | Kind::Identity)
         };
-        members(ir, ir[onward].from, needed).filter(move |&value| computes(value) && ir[value].ty.is_int())
+        members(ir, ir[onward].from, needed)
+            .filter(move |&value| computes(value) && ir[value].ty.is_int() && ir.is_movable(value))
     }
 
     /// Takes a copy out of the function's budget, if it fits.
