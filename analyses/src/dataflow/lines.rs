@@ -28,7 +28,7 @@ impl EdgeFunction for Flat<Line> {
 
     fn then(&self, next: &Self) -> Self {
         match next {
-            Self::Just(Line { factor: 0, .. }) if !self.is_bottom() => next.clone(),
+            Self::Just(Line { factor: 0, .. }) if !self.is_bottom() => *next,
             _ => self.zip(next, |first, next| Line {
                 factor: first.factor.wrapping_mul(next.factor),
                 term: next.at(first.term),

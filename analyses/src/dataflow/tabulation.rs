@@ -78,8 +78,11 @@ fn onward<P: Problem>(program: &Program<'_>, step: Step, way: Way, fact: &Option
     after.into_iter().flat_map(along).collect()
 }
 
+type Valued<P> = Vec<(<P as Problem>::Fact, ValueOf<P>)>;
+
 /// For each node, its facts with their values.
-pub(super) fn tabulate<P: Problem>(program: &Program<'_>, graph: &Graph) -> BTreeMap<Val, Vec<(P::Fact, ValueOf<P>)>> {
+#[expect(clippy::just_underscores_and_digits, reason = "ascent names a rule's wildcards so")]
+pub(super) fn tabulate<P: Problem>(program: &Program<'_>, graph: &Graph) -> BTreeMap<Val, Valued<P>> {
     let (ir, identity) = (program.ir, Rising(P::Change::identity()));
     let solved = ascent::ascent_run! {
         struct Tabulation<P: Problem>;

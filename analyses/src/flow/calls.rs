@@ -29,7 +29,8 @@ rules! {
     may_be_called(from.object) <-- may_be_called(to), pointer_flow(to, from);
 
     known called_objects[v] = set <-- may_be_called(v), set = pointees[v];
-    called_objects[to] := all_moved(set, from) <-- may_be_called(to), pointer_flow(to, from), set = called_objects[from.object];
+    called_objects[to] := all_moved(set, from) <--
+        may_be_called(to), pointer_flow(to, from), set = called_objects[from.object];
     called_objects[v] := of_constant(ir, &stated, invalid && ir[v].ty == Type::Pointer(0)) <--
         let invalid = null_is_nowhere_valid(ir), may_be_called(v), initial(v, stated);
 }

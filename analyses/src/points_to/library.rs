@@ -266,7 +266,7 @@ fn of_attributes(ir: &Ir, call: Call) -> Option<Effects> {
         let declared = ir.declared_argument(call, position);
         let access = declared.access & (ir.effects(call).memory & Memory::ARGUMENT).ways();
         let is_kept =
-            declared.captures.intersects(Captures::PROVENANCE | Captures::ADDRESS - Captures::ADDRESS_IS_NULL);
+            declared.captures.intersects(Captures::PROVENANCE | (Captures::ADDRESS - Captures::ADDRESS_IS_NULL));
         effects.extend((is_kept || declared.flags.intersects(ValueFlags::ABI_MEMORY)).then_some(Keeps(position)));
         effects.extend(access.contains(ReadWrite::READ).then_some(Reads(position)));
         effects.extend(access.contains(ReadWrite::WRITE).then_some(Writes(position)));

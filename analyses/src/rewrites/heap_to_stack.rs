@@ -70,7 +70,8 @@ rules! {
         if let Some(&Constant::Address(named, ..)) = part.pointer.and_then(|pointer| ir.constant(pointer)),
         if let Some(f) = ir[named].function;
     /// It is on a cycle of calls, so each byte of its frame counts many times.
-    unfit[Func::from_index(node)] <-- edges = all call_edge, for (node, _) in on_cycles(edges), if node != any_pointer(ir);
+    unfit[Func::from_index(node)] <--
+        edges = all call_edge, for (node, _) in on_cycles(edges), if node != any_pointer(ir);
     /// A `musttail` call ends its frame early, and after a second return an allocation may run again unseen.
     unfit[f] <-- call(c, f, _), if ir[c].must_tail || ir[c].declared.has(FunctionFlags::RETURNS_TWICE);
 

@@ -50,7 +50,8 @@ rules! {
     values[to] = PotentialValues::top() <-- counting(to, from, at), crate::liveness::live[at], a = values[from],
         if a.members().is_none_or(|members| members.len() > MAX_COUNTED);
     counting(to, from, at) <-- if usize::from(options.max_potential_values) > MAX_COUNTED, flow(to, from, at),
-        if is_cycle_head(ir[to].kind) && matches!(ir[ir.original(from)].kind, Kind::Compute(_)) && values::tracks(ir[to].ty);
+        if is_cycle_head(ir[to].kind) && values::tracks(ir[to].ty),
+        if matches!(ir[ir.original(from)].kind, Kind::Compute(_));
 
     /// Attributes promise how the parameter is accessed, and would not hold of a variable's address in its place.
     values[p] = PotentialValues::top() <-- argument_flow(p, x, c, at), if ir[p].ty.is_pointer(),

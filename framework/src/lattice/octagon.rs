@@ -87,11 +87,11 @@ impl<V: Clone + Ord> Matrix<V> {
     fn over(&self, variables: Vec<V>) -> Self {
         let places = variables.iter().map(|variable| self.variables.binary_search(variable).ok());
         let terms: Vec<_> = places.flat_map(|place| [0, 1].map(|sign| Some(2 * place? + sign))).enumerate().collect();
-        let bound = |(row, column): (&(usize, Option<usize>), &(usize, Option<usize>))| match row.1.zip(column.1) {
+        let bound = |row: (usize, Option<usize>), column: (usize, Option<usize>)| match row.1.zip(column.1) {
             _ if row.0 == column.0 => 0,
             old => old.map_or(OPEN, |(row, column)| self.at(row, column)),
         };
-        let bounds = terms.iter().flat_map(|row| terms.iter().map(move |column| (row, column))).map(bound).collect();
+        let bounds = terms.iter().flat_map(|&row| terms.iter().map(move |&column| bound(row, column))).collect();
         Self { variables, bounds, is_closed: self.is_closed }
     }
 

@@ -272,7 +272,7 @@ impl Graph {
     /// The instances to fire again when a cell rises.
     #[inline]
     pub fn readers(&self, cell: Cell) -> &[Instance] {
-        self.growing_readers.get(cell.index()).map_or_else(|| self.readers.get(cell.0), |readers| readers)
+        self.growing_readers.get(cell.index()).map_or_else(|| self.readers.get(cell.0), SmallVec::as_slice)
     }
 
     /// The instances that join into a cell.

@@ -18,7 +18,7 @@ struct Entries {
 
 impl Entries {
     fn for_operand(&self, position: u32) -> &[u32] {
-        self.sources.get(position as usize).and_then(|from| self.slots.get(from)).map_or(&[], |slots| slots)
+        self.sources.get(position as usize).and_then(|from| self.slots.get(from)).map_or(&[], Slots::as_slice)
     }
 }
 

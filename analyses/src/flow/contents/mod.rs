@@ -93,7 +93,8 @@ rules! {
     starts_as(field, constants) <-- followed(field), if let Some(variable) = symbol_of(ir, field.place.object),
         if let Some(constants) = field.initially(ir, variable);
     starts_as(field, vec![]) <-- set_first(field);
-    starts_as(field, vec![Constant::Undef]) <-- followed(field), if is_alloca(ir, field.place.object), !set_first(field);
+    starts_as(field, vec![Constant::Undef]) <--
+        followed(field), if is_alloca(ir, field.place.object), !set_first(field);
 
     handed_on(base, user) <-- pointer_use(base, user, how, _), if is_alloca(ir, base),
         if !matches!(how, Use::Access(..) | Use::Compare | Use::NullTest);

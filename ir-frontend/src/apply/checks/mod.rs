@@ -41,9 +41,11 @@ pub(crate) fn instrument(
         probes.extend(watching.iter().map(|probe| (record, probe)));
     }
     drop_stale_attributes(module);
-    let of_memory =
-        |&(fact, probe): &(u64, _)| if let &Probe::Memory(ref claim) = probe { Some((fact, claim)) } else { None };
-    let claims: Vec<_> = probes.iter().filter_map(of_memory).collect();
+    let claims = probes.iter().filter_map(|&(fact, probe)| match probe {
+        Probe::Memory(claim) => Some((fact, claim)),
+        _ => None,
+    });
+    let claims: Vec<_> = claims.collect();
     let runtime = Runtime::link(module, &records, !claims.is_empty())?;
     let mut instrumenter = Instrumenter { editor: Editor::new(module, ir, handles), module, runtime };
     // What is never reached goes first, since the facts about values there rest on it. Calls are replaced last.
