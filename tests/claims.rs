@@ -53,7 +53,7 @@ fn proved(file: &str) -> (usize, usize) {
 #[ignore = "needs clang-22"]
 fn most_assertions_are_proved_and_no_verdict_is_wrong() {
     let (proved, all) = proved("values.c");
-    assert!(proved * 100 >= all * 90, "{proved} of {all}");
+    assert!(proved * 100 >= all * 95, "{proved} of {all}");
 }
 
 #[test]
@@ -61,4 +61,39 @@ fn most_assertions_are_proved_and_no_verdict_is_wrong() {
 fn most_pointers_are_told_apart_and_no_verdict_is_wrong() {
     let [c, cpp] = ["pointers.c", "classes.cpp"].map(proved);
     assert!((c.0 + cpp.0) * 100 >= (c.1 + cpp.1) * 90, "{c:?} and {cpp:?}");
+}
+
+/// The verdicts on a claim in a loop that counts to `rounds`, and on one about the sum that it leaves.
+fn on_a_sum(rounds: u32, never: u32, total: u32, deep: bool) -> Vec<Verdict> {
+    let source = format!(
+        "declare void @holds(i1)
+        define void @add_up() {{
+        entry:
+          br label %round
+        round:
+          %i = phi i32 [ 0, %entry ], [ %next, %round ]
+          %sum = phi i32 [ 0, %entry ], [ %more, %round ]
+          %next = add i32 %i, 1
+          %more = add i32 %sum, %next
+          %differs = icmp ne i32 %more, {never}
+          call void @holds(i1 %differs)
+          %goes_on = icmp ult i32 %next, {rounds}
+          br i1 %goes_on, label %round, label %done
+        done:
+          %is_total = icmp eq i32 %more, {total}
+          call void @holds(i1 %is_total)
+          ret void
+        }}"
+    );
+    let report = common::all().deep(deep).judge(&common::parse(&source), &Claims::new().assert("holds")).unwrap();
+    report.findings.iter().map(|finding| finding.verdict).collect()
+}
+
+#[test]
+fn each_round_of_a_short_loop_is_judged() {
+    use Verdict::{Fails, Proved, Unknown};
+    assert_eq!(on_a_sum(4, 5, 10, true), [Proved, Proved]);
+    assert_eq!(on_a_sum(4, 6, 11, true), [Unknown, Fails], "the third round gives 6");
+    assert_eq!(on_a_sum(4, 5, 10, false), [Unknown, Unknown]);
+    assert_eq!(on_a_sum(1000, 5050, 36, true), [Unknown, Unknown], "the rounds after those peeled count too");
 }
