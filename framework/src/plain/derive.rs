@@ -3,13 +3,14 @@
 use std::any::{Any, TypeId};
 use std::cell::{RefCell, RefMut};
 use std::hash::Hash;
+use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Instant;
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 
 use super::index::{Columns, Rows};
-use super::join::Join;
+use super::join::{GrowingIndex, Join};
 use super::meter::{Interrupted, Meter};
 use super::{Database, Relation, Shared, Stored};
 use crate::rule::{Action, Rule};
@@ -36,7 +37,8 @@ impl RowType {
                 let seen = (is_recursive || !R::IS_BAG).then(HashSet::new);
                 let mut fresh = Fresh { rows: Vec::new(), seen, origins: explain.then(Origins::default) };
                 input.into_iter().flat_map(rows::<R>).for_each(|row| fresh.add(row.clone(), GIVEN, &[]));
-                Box::new(Growing { rows: RefCell::new(std::mem::take(&mut fresh.rows)), fresh: RefCell::new(fresh) })
+                let rows = RefCell::new(std::mem::take(&mut fresh.rows));
+                Box::new(Growing { rows, fresh: RefCell::new(fresh), indexes: RefCell::default() })
             },
             len: |stored| rows::<R>(stored).len(),
             fields: |stored, number| R::fields(&rows::<R>(stored)[number as usize]),
@@ -99,11 +101,19 @@ impl<T: Clone + Eq + Hash> Fresh<T> {
 pub struct Growing<T> {
     rows: RefCell<Vec<T>>,
     fresh: RefCell<Fresh<T>>,
+    /// By the mask of their columns.
+    indexes: RefCell<HashMap<u32, Rc<RefCell<GrowingIndex<T>>>>>,
 }
 
 impl<T: Clone + Eq + Hash> Growing<T> {
     pub fn open(&self) -> RefMut<'_, Fresh<T>> {
         self.fresh.borrow_mut()
+    }
+
+    fn index(&self, (mask, hash): Columns<T>) -> Rc<RefCell<GrowingIndex<T>>> {
+        Rc::clone(
+            self.indexes.borrow_mut().entry(mask).or_insert_with(|| Rc::new(RefCell::new(GrowingIndex::new(hash)))),
+        )
     }
 
     pub fn take(&self, rows: impl IntoIterator<Item = T>, meter: &Meter<'_>) {
@@ -152,7 +162,7 @@ impl<'a> Scope<'a> {
 
     pub fn join<R: Relation, B>(&self, columns: Option<Columns<R::Row>>) -> Join<'a, R::Row, B> {
         match self.find::<R>() {
-            Some(growing) => Join::growing(&growing.rows, columns.map(|(_, hash)| hash)),
+            Some(growing) => Join::growing(&growing.rows, columns.map(|columns| growing.index(columns))),
             None => Join::finished(self.database.source::<R>(columns)),
         }
     }

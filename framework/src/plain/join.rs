@@ -1,6 +1,7 @@
 //! Joins a rule's bindings with the rows of its next clause.
 
 use std::cell::RefCell;
+use std::rc::Rc;
 
 use hashbrown::HashMap;
 
@@ -48,20 +49,28 @@ enum Side<'a, T, B> {
     Indexed {
         rows: &'a RefCell<Vec<T>>,
         met: usize,
-        hash: fn(&T) -> u64,
-        groups: HashMap<u64, Group<T, B>>,
+        index: Rc<RefCell<GrowingIndex<T>>>,
+        parked: HashMap<u64, Vec<B>>,
     },
 }
 
-/// The rows and the bindings of one hash.
-struct Group<T, B> {
-    rows: Vec<(u32, T)>,
-    parked: Vec<B>,
+/// The rows of a growing relation by the hash of some columns. All clauses that look up by those share it.
+pub(super) struct GrowingIndex<T> {
+    hash: fn(&T) -> u64,
+    groups: HashMap<u64, Vec<u32>>,
+    len: usize,
 }
 
-impl<T, B> Default for Group<T, B> {
-    fn default() -> Self {
-        Self { rows: Vec::new(), parked: Vec::new() }
+impl<T> GrowingIndex<T> {
+    pub fn new(hash: fn(&T) -> u64) -> Self {
+        Self { hash, groups: HashMap::new(), len: 0 }
+    }
+
+    fn catch_up(&mut self, rows: &[T]) {
+        for (number, row) in (self.len as u32..).zip(&rows[self.len..]) {
+            self.groups.entry((self.hash)(row)).or_default().push(number);
+        }
+        self.len = rows.len();
     }
 }
 
@@ -70,9 +79,9 @@ impl<'a, T: Clone, B> Join<'a, T, B> {
         Self { arrived: Batch::default(), side: Side::Finished(source) }
     }
 
-    pub(super) fn growing(rows: &'a RefCell<Vec<T>>, hash: Option<fn(&T) -> u64>) -> Self {
-        let side = match hash {
-            Some(hash) => Side::Indexed { rows, met: 0, hash, groups: HashMap::new() },
+    pub(super) fn growing(rows: &'a RefCell<Vec<T>>, index: Option<Rc<RefCell<GrowingIndex<T>>>>) -> Self {
+        let side = match index {
+            Some(index) => Side::Indexed { rows, met: 0, index, parked: HashMap::new() },
             None => Side::Whole { rows, met: 0, parked: Vec::new() },
         };
         Self { arrived: Batch::default(), side }
@@ -108,18 +117,18 @@ impl<'a, T: Clone, B> Join<'a, T, B> {
                 }
                 *met = rows.len();
             }
-            Side::Indexed { rows, met, hash, groups } => {
-                let rows = rows.borrow();
+            Side::Indexed { rows, met, index, parked } => {
+                let (rows, mut index) = (rows.borrow(), index.borrow_mut());
+                index.catch_up(&rows);
                 for (number, row) in (*met as u32..).zip(&rows[*met..]) {
-                    let group = groups.entry(hash(row)).or_default();
-                    group.parked.iter().try_for_each(|binding| meet(binding, number, row))?;
-                    group.rows.push((number, row.clone()));
+                    let mut waiting = parked.get(&(index.hash)(row)).into_iter().flatten();
+                    waiting.try_for_each(|binding| meet(binding, number, row))?;
                 }
                 *met = rows.len();
                 for (hash, binding) in arrived {
-                    let group = groups.entry(hash).or_default();
-                    group.rows.iter().try_for_each(|(number, row)| meet(&binding, *number, row))?;
-                    group.parked.push(binding);
+                    let mut numbers = index.groups.get(&hash).into_iter().flatten();
+                    numbers.try_for_each(|&number| meet(&binding, number, &rows[number as usize]))?;
+                    parked.entry(hash).or_default().push(binding);
                 }
             }
         }
