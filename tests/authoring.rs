@@ -99,3 +99,26 @@ fn a_lattice_may_share_its_name_with_a_built_in_one() {
     assert!(explain("namesake").contains("= false"), "{}", explain("namesake"));
     assert!(explain("liveness").contains("= true"), "{}", explain("liveness"));
 }
+
+rules! {
+    struct Calling;
+    given ir: Ir;
+    lattice calls(Func, Func): bool;
+    cover calls[..];
+    /// A live call goes there.
+    calls[ir[c].caller, callee] <-- target(c, callee, at), live[at];
+}
+
+impl AbstractAttribute for Calling {
+    const NAME: &'static str = "calling";
+    type Shown = calls;
+}
+
+#[test]
+fn an_attribute_may_have_only_a_lattice_with_a_tuple_key() {
+    let source = "declare void @leaf()\ndefine void @root() {\n  call void @leaf()\n  ret void\n}";
+    let analysis = with_only::<Calling>().analyze(&mut parse(source)).unwrap();
+    let [root, leaf] = ["root", "leaf"].map(|name| analysis.ir().function_named(name).unwrap());
+    let cells = analysis.cells::<calls>();
+    assert_eq!([*cells.get(&(root, leaf)), *cells.get(&(leaf, root))], [true, false]);
+}

@@ -132,7 +132,8 @@ fn a_crate_can_depend_on_a_git_url() {
 #[test]
 #[ignore = "builds Ascribe again"]
 fn a_crate_can_depend_on_the_packaged_crates() {
-    succeed(&mut cargo(CHECKOUT, "package --workspace --allow-dirty --no-verify"));
+    let unpublished = ["ascribe-capi", "ascribe-python", "xtask"].map(|name| ["--exclude", name]);
+    succeed(cargo(CHECKOUT, "package --workspace --allow-dirty --no-verify").args(unpublished.as_flattened()));
     let unpacked = emptied("unpacked");
     let mut dependencies = format!("ascribe = {VERSION:?}\n[patch.crates-io]\n");
     for name in LIBRARIES.into_iter().chain(["ascribe"]) {

@@ -1,6 +1,6 @@
 //! What makes a block of rules an attribute.
 
-use ascribe_framework::{CellName, Key, Lattice, LatticeRelation, RuleSet, Rules};
+use ascribe_framework::{CellName, Handle, Key, Lattice, LatticeRelation, Name, RuleSet, Rules};
 use ascribe_ir::{Block, Call, Func, Ir, Kind, Point, Position, Site, Val};
 
 use crate::{Checks, Edits, Facts, Findings};
@@ -137,6 +137,14 @@ impl Located for Block {
 impl Located for Site {
     fn at(ir: &Ir, position: Position) -> Option<Self> {
         Func::at(ir, position).map(Self::from).or_else(|| Call::at(ir, position).map(Self::from))
+    }
+}
+
+/// A tuple or another hashed key belongs to no one position. `export` lists such cells, and
+/// [`describe`](AbstractAttribute::describe) can choose some to show.
+impl<T: Name> Located for Handle<T> {
+    fn at(_: &Ir, _: Position) -> Option<Self> {
+        None
     }
 }
 
