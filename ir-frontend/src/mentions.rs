@@ -73,9 +73,11 @@ impl Mentions {
             match llvm::value_kind(value) {
                 _ if !self.seen.insert(value) => {}
                 value_kind::FUNCTION | value_kind::GLOBAL_VARIABLE => _ = self.symbols.insert(value),
-                value_kind::METADATA => match llvm::metadata_kind(llvm::value_as_metadata(value)) {
-                    metadata_kind::TUPLE | metadata_kind::CONSTANT => pending.extend(llvm::operands(value)),
-                    metadata_kind::STRING => self.in_text(&llvm::bytes(|len| llvm::metadata_text(value, len))),
+                value_kind::METADATA_AS_VALUE => match llvm::metadata_kind(llvm::value_as_metadata(value)) {
+                    metadata_kind::MD_TUPLE | metadata_kind::CONSTANT_AS_METADATA => {
+                        pending.extend(llvm::operands(value))
+                    }
+                    metadata_kind::MD_STRING => self.in_text(&llvm::bytes(|len| llvm::metadata_text(value, len))),
                     _ => {}
                 },
                 value_kind::BASIC_BLOCK | value_kind::ARGUMENT => {}

@@ -18,6 +18,8 @@ fn headers() -> String {
                  Transforms/PassBuilder";
     let read = |name| std::fs::read_to_string(folder.join(name).with_extension("h")).unwrap();
     let text: String = names.split_whitespace().map(read).collect();
+    // A macro declares one cast for each class of value.
+    let text = text.replace("LLVMIsA##name", "LLVMIsAInstruction");
     pattern(r"(?s:/\*.*?\*/)|//.*").replace_all(&text, "").into_owned()
 }
 
@@ -89,6 +91,7 @@ fn codes_have_the_values_of_their_enumerators() {
             "opcode" => ("", ""),
             "type_kind" => ("", "typekind"),
             "value_kind" => ("", "valuekind"),
+            "metadata_kind" => ("", "metadatakind"),
             "linkage" => ("", "linkage"),
             "ordering" => ("atomicordering", ""),
             "record_kind" => ("dbgrecord", ""),

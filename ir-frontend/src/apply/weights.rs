@@ -27,7 +27,7 @@ impl Weights {
 impl Editor<'_> {
     fn weights(&self, instruction: Value) -> Option<Weights> {
         let node = llvm::metadata(instruction, llvm::metadata_id(self.context, "prof"))?;
-        let is_text = |&part: &Value| llvm::metadata_kind(llvm::value_as_metadata(part)) == metadata_kind::STRING;
+        let is_text = |&part: &Value| llvm::metadata_kind(llvm::value_as_metadata(part)) == metadata_kind::MD_STRING;
         let (heading, numbers): (Vec<_>, Vec<_>) = llvm::operands(node).partition(is_text);
         let first = *heading.first()?;
         let is_branch = llvm::bytes(|len| llvm::metadata_text(first, len)) == b"branch_weights";
