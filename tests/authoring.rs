@@ -105,8 +105,8 @@ rules! {
     given ir: Ir;
     lattice calls(Func, Func): bool;
     cover calls[..];
-    /// A live call goes there.
-    calls[ir[c].caller, callee] <-- target(c, callee, at), live[at];
+    /// A call goes there.
+    calls[ir[c].caller, callee] <-- target(c, callee, _);
 }
 
 impl AbstractAttribute for Calling {
