@@ -1,11 +1,12 @@
 //! A collection of rules, and the run of its stages.
 
+use std::sync::{Arc, OnceLock};
+
 use hashbrown::{HashMap, HashSet};
-use std::sync::Arc;
 
 use crate::rule::{Node, Rule};
 use crate::run::run;
-use crate::schedule::schedule;
+use crate::schedule::{ByHead, schedule};
 use crate::statistics::StageStatistics;
 use crate::strategy::Demand;
 use crate::{Database, Error, Handle, Key, LatticeRelation, Name, RuleSet, Rules, Settings, Solution, Widening};
@@ -17,6 +18,8 @@ use crate::{Database, Error, Handle, Key, LatticeRelation, Name, RuleSet, Rules,
 #[derive(Clone, Default)]
 pub struct Program {
     blocks: Vec<Block>,
+    /// All rules and what they compute, once a solve has needed them.
+    gathered: OnceLock<(Vec<Rule>, Vec<Node>)>,
 }
 
 #[derive(Clone, Copy)]
@@ -37,19 +40,27 @@ impl Program {
     /// Adds a block that is given as a value.
     #[doc(hidden)]
     pub fn add(&mut self, name: &'static str, rules: RuleSet) {
+        self.gathered.take();
         self.blocks.push(Block { name, rules, skipped: false });
     }
 
     /// Switches off the blocks with this name. To other rules, their cells then read as those known bounds that
     /// rest on no lattice. What they include still runs if another block includes or reads it.
     pub fn skip(&mut self, name: &str) {
+        self.gathered.take();
         self.blocks.iter_mut().for_each(|block| block.skipped |= block.name == name);
+    }
+
+    /// Does the part of a solve that needs no facts.
+    #[doc(hidden)]
+    pub fn prepare(&self) {
+        self.gathered.get_or_init(|| self.gather(None));
     }
 
     /// Finds the least fixpoint.
     pub fn solve(&self, database: &Database, settings: &Settings) -> Result<Solution, Error> {
-        let (rules, roots) = self.gather(None);
-        run(&schedule(&rules, &roots, database, false)?, database, settings, None)
+        let (rules, roots) = self.gathered.get_or_init(|| self.gather(None));
+        run(&schedule(rules, roots, database, false)?, database, settings, None)
     }
 
     /// Finds one cell's value, top-down, by solving only what it depends on. A stage that rules are grounded on is
@@ -89,7 +100,7 @@ impl Program {
         loop {
             let (mut rules, mut roots) = select(&blocks);
             roots.extend(asked);
-            let needed = with_all_that_they_read(roots.clone(), &rules);
+            let needed = with_all_that_they_read(roots.clone(), &ByHead::new(&rules));
             let running = blocks.iter().filter(|(block, _)| !block.skipped).flat_map(|(_, rules)| rules);
             let mut present: HashSet<_> = running.filter_map(|rule| rule.block).collect();
             present.extend(blocks.iter().map(|(block, _)| block.rules.id));
@@ -99,7 +110,7 @@ impl Program {
             }
             if blocks.len() == count {
                 self.drop_deduced_bounds(&mut rules);
-                let needed = with_all_that_they_read(roots, &rules);
+                let needed = with_all_that_they_read(roots, &ByHead::new(&rules));
                 return (rules, needed);
             }
         }
@@ -108,11 +119,13 @@ impl Program {
     /// A `known` rule that rests on a lattice is a deduction, and goes with its block.
     fn drop_deduced_bounds(&self, rules: &mut Vec<Rule>) {
         let is_skipped = |rule: &Rule| self.blocks.iter().any(|block| block.skipped && block.name == rule.owner);
+        let by_head = ByHead::new(rules);
         let is_deduced = |rule: &Rule| {
             let reads = rule.reads.iter().map(|read| read.on).collect();
-            with_all_that_they_read(reads, rules).iter().any(Node::is_lattice)
+            with_all_that_they_read(reads, &by_head).iter().any(Node::is_lattice)
         };
         let goes: Vec<_> = rules.iter().map(|rule| rule.is_known() && is_skipped(rule) && is_deduced(rule)).collect();
+        drop(by_head);
         let mut goes = goes.into_iter();
         rules.retain(|_| goes.next() == Some(false));
     }
@@ -138,12 +151,12 @@ fn select(blocks: &[(Block, Vec<Rule>)]) -> (Vec<Rule>, Vec<Node>) {
     (selected, heads)
 }
 
-fn with_all_that_they_read(mut nodes: Vec<Node>, rules: &[Rule]) -> Vec<Node> {
+fn with_all_that_they_read(mut nodes: Vec<Node>, rules: &ByHead<'_>) -> Vec<Node> {
     let (mut next, mut seen) = (0, HashSet::new());
     nodes.retain(|node| seen.insert(node.id));
     while let Some(&node) = nodes.get(next) {
         next += 1;
-        let reads = rules.iter().filter(|rule| rule.head.id == node.id).flat_map(|rule| &rule.reads);
+        let reads = rules.of(node.id).iter().flat_map(|rule| &rule.reads);
         nodes.extend(reads.map(|read| read.on).filter(|read| seen.insert(read.id)));
     }
     nodes

@@ -1,6 +1,8 @@
 //! Runs stages, each as soon as those that it needs have finished.
 
 use std::any::TypeId;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rayon::{Scope, ThreadPoolBuilder};
@@ -20,6 +22,8 @@ struct Runner<'a> {
     goal: Option<(TypeId, u32)>,
     /// By stage, those that wait for it.
     followers: Vec<Vec<usize>>,
+    /// By stage, how many rules lie on the longest chain of stages from it to the end.
+    work_behind: Vec<usize>,
     progress: Mutex<Progress>,
 }
 
@@ -28,6 +32,8 @@ struct Progress {
     steps_left: u64,
     /// By stage, how many it still waits for.
     awaited: Vec<usize>,
+    /// The stages that wait for none. The one with the most work behind it goes first.
+    ready: BinaryHeap<(usize, Reverse<usize>)>,
     reports: Vec<Option<Result<Report, Error>>>,
 }
 
@@ -49,16 +55,20 @@ pub(crate) fn run(
 impl<'a> Runner<'a> {
     fn new(stages: &'a [Stage], mut database: Database, settings: &'a Settings, goal: Option<(TypeId, u32)>) -> Self {
         // An `earlier` read sees these tops, and in a query what it reads may have no stage.
-        let reads = stages.iter().flat_map(|stage| &stage.rules).flat_map(|rule| &rule.reads).map(|read| &read.on);
-        for lattice in stages.iter().flat_map(|stage| &stage.heads).chain(reads).filter(|node| node.is_lattice()) {
+        for lattice in stages.iter().flat_map(Stage::touched).filter(|node| node.is_lattice()) {
             database.tables.entry(lattice.id).or_insert_with(|| Arc::new(Table::new(*lattice)));
         }
         let (followers, mut awaited) = (followers(stages), vec![0; stages.len()]);
         followers.iter().flatten().for_each(|&follower| awaited[follower] += 1);
         let (steps_left, reports) =
             (settings.budget.max_steps.unwrap_or(u64::MAX), stages.iter().map(|_| None).collect());
-        let progress = Mutex::new(Progress { database, steps_left, awaited, reports });
-        Self { stages, settings, goal, followers, progress }
+        let progress = Mutex::new(Progress { database, steps_left, awaited, ready: BinaryHeap::new(), reports });
+        let mut work_behind = vec![0; stages.len()];
+        for stage in stages.iter().rev() {
+            let later = followers[stage.number].iter().map(|&follower| work_behind[follower]).max();
+            work_behind[stage.number] = stage.rules.len() + later.unwrap_or(0);
+        }
+        Self { stages, settings, goal, followers, work_behind, progress }
     }
 
     fn run(self) -> Result<Solution, Error> {
@@ -69,8 +79,10 @@ impl<'a> Runner<'a> {
                 self.progress().reports[stage.number] = Some(Ok(report));
             }
         } else {
-            let ready: Vec<_> = self.stages.iter().filter(|stage| self.progress().awaited[stage.number] == 0).collect();
-            rayon::scope(|scope| ready.into_iter().for_each(|stage| self.start(stage, scope)));
+            rayon::scope(|scope| {
+                let mut progress = self.progress();
+                (0..self.stages.len()).for_each(|number| self.start_if_ready(number, &mut progress, scope));
+            });
         }
         let Progress { database, reports, .. } = self.progress.into_inner().unwrap_or_else(PoisonError::into_inner);
         // Only what follows an error has no report.
@@ -84,25 +96,29 @@ impl<'a> Runner<'a> {
         self.progress.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn start<'scope>(&'scope self, stage: &'scope Stage, scope: &Scope<'scope>) {
-        scope.spawn(move |scope| {
-            let report = self.finish(stage);
-            let mut progress = self.progress();
-            for &follower in self.followers[stage.number].iter().filter(|_| report.is_ok()) {
-                progress.awaited[follower] -= 1;
-                if progress.awaited[follower] == 0 {
-                    self.start(&self.stages[follower], scope);
-                }
-            }
-            progress.reports[stage.number] = Some(report);
-        });
+    fn start_if_ready<'scope>(&'scope self, number: usize, progress: &mut Progress, scope: &Scope<'scope>) {
+        if progress.awaited[number] == 0 {
+            progress.ready.push((self.work_behind[number], Reverse(number)));
+            scope.spawn(|scope| self.run_next(scope));
+        }
+    }
+
+    fn run_next<'scope>(&'scope self, scope: &Scope<'scope>) {
+        let (_, Reverse(number)) = self.progress().ready.pop().expect("each task has a stage");
+        let report = self.finish(&self.stages[number]);
+        let mut progress = self.progress();
+        for &follower in self.followers[number].iter().filter(|_| report.is_ok()) {
+            progress.awaited[follower] -= 1;
+            self.start_if_ready(follower, &mut progress, scope);
+        }
+        progress.reports[number] = Some(report);
     }
 
     /// Computes a stage, and adds its results to the database.
     fn finish(&self, stage: &Stage) -> Result<Report, Error> {
         let (database, steps_left) = {
             let progress = self.progress();
-            (progress.database.clone(), progress.steps_left)
+            (progress.database.part(stage.touched().map(|node| node.id)), progress.steps_left)
         };
         let gauge = || self.settings.heap_gauge.map_or(0, |gauge| gauge());
         let (ids, before) = (stage.heads.iter().map(|head| head.id), gauge());

@@ -24,9 +24,29 @@ impl Stage {
         self.heads.iter().any(|head| head.id == id)
     }
 
+    /// What it writes and reads, with repeats.
+    pub fn touched(&self) -> impl Iterator<Item = &Node> {
+        self.heads.iter().chain(self.rules.iter().flat_map(|rule| &rule.reads).map(|read| &read.on))
+    }
+
     /// The name under which the program holds a relation's first rule.
     pub fn owner(&self, id: TypeId) -> &'static str {
         self.rules.iter().find(|rule| rule.head.id == id).map_or("", |rule| rule.owner)
+    }
+}
+
+/// The rules of each relation, in their order.
+pub(crate) struct ByHead<'a>(HashMap<TypeId, Vec<&'a Rule>>);
+
+impl<'a> ByHead<'a> {
+    pub fn new(rules: &'a [Rule]) -> Self {
+        let mut by_head = HashMap::<_, Vec<_>>::new();
+        rules.iter().for_each(|rule| by_head.entry(rule.head.id).or_default().push(rule));
+        Self(by_head)
+    }
+
+    pub fn of(&self, head: TypeId) -> &[&'a Rule] {
+        self.0.get(&head).map_or(&[], Vec::as_slice)
     }
 }
 
@@ -34,11 +54,11 @@ impl Stage {
 struct Dependencies<'a> {
     graph: DiGraph<Node, Timing>,
     index: HashMap<TypeId, NodeIndex>,
-    rules: &'a [Rule],
+    rules: &'a ByHead<'a>,
 }
 
 impl<'a> Dependencies<'a> {
-    fn new(rules: &'a [Rule], roots: &[Node]) -> Self {
+    fn new(rules: &'a ByHead<'a>, roots: &[Node]) -> Self {
         let mut dependencies = Self { graph: DiGraph::new(), index: HashMap::new(), rules };
         for root in roots {
             dependencies.node(*root);
@@ -60,8 +80,7 @@ impl<'a> Dependencies<'a> {
     }
 
     fn rules_of(&self, head: NodeIndex) -> impl Iterator<Item = &'a Rule> + use<'a> {
-        let id = self.graph[head].id;
-        self.rules.iter().filter(move |rule| rule.head.id == id)
+        self.rules.of(self.graph[head].id).iter().copied()
     }
 
     /// What `node` depends on, itself included.
@@ -114,7 +133,8 @@ impl<'a> Dependencies<'a> {
 /// Stages are as small as they can be, so that each is grounded on finished ones. With `merge`, the lattices that the
 /// first root reads while they may still grow share its stage instead, so that a query solves only parts of them.
 pub(crate) fn schedule(rules: &[Rule], roots: &[Node], database: &Database, merge: bool) -> Result<Vec<Stage>, Error> {
-    let mut dependencies = Dependencies::new(rules, roots);
+    let rules = ByHead::new(rules);
+    let mut dependencies = Dependencies::new(&rules, roots);
     let (mut twice, mut before) = dependencies.cut_earlier_reads();
     // Tarjan's order has what is read before its readers.
     let mut components = tarjan_scc(&dependencies.graph);
@@ -163,8 +183,8 @@ pub(crate) fn followers(stages: &[Stage]) -> Vec<Vec<usize>> {
         stage.heads.iter().for_each(|head| writers.entry(head.id).or_default().push(stage));
     }
     for stage in stages {
-        let touched = stage.rules.iter().flat_map(|rule| &rule.reads).map(|read| &read.on).chain(&stage.heads);
-        for writer in touched.filter_map(|node| writers.get(&node.id)).flatten().filter(|it| it.level != stage.level) {
+        let of_touched = stage.touched().filter_map(|node| writers.get(&node.id)).flatten();
+        for writer in of_touched.filter(|writer| writer.level != stage.level) {
             followers[writer.number.min(stage.number)].push(writer.number.max(stage.number));
         }
     }

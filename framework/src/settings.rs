@@ -56,6 +56,12 @@ impl fmt::Debug for Settings {
     }
 }
 
+impl Widening {
+    /// A cell with more writers than this is widened on any cycle, even one that ends by itself, since that may take
+    /// a round for each writer.
+    pub const CROWD: u32 = 256;
+}
+
 impl Default for Settings {
     fn default() -> Self {
         Self {

@@ -1,14 +1,12 @@
 //! The constants near a value that widening rounds its range to.
 
 use ascribe_arith::{Int, Op, Range, Thresholds};
-use ascribe_framework::{Key, Lattice};
+use ascribe_framework::{Key, Lattice, Widening};
 use ascribe_ir::{Func, Ir, Kind, Point, Val};
 use hashbrown::HashMap;
 
 /// The most constants that are noted for one value, and for one function.
 const MOST: usize = 8;
-/// With more inputs, a value on a cycle must not take a round for each.
-const CROWD: u32 = 256;
 
 /// The constants that each value is compared with, itself or after a cast or an addition.
 pub(super) struct Comparisons {
@@ -52,7 +50,9 @@ impl Comparisons {
 fn hulls(ir: &Ir, flows: &[(Val, Val, Point)]) -> HashMap<Val, Range> {
     let (mut inputs, mut hulls) = (vec![0; ir.values().len()], HashMap::new());
     flows.iter().for_each(|&(to, ..)| inputs[to.index() as usize] += 1);
-    for &(to, from, _) in flows.iter().filter(|&&(to, ..)| inputs[to.index() as usize] > CROWD && ir[to].ty.is_int()) {
+    for &(to, from, _) in
+        flows.iter().filter(|&&(to, ..)| inputs[to.index() as usize] > Widening::CROWD && ir[to].ty.is_int())
+    {
         let hull = hulls.entry(to).or_insert_with(Range::bottom);
         ir.integer(from).into_iter().for_each(|constant| _ = hull.join(&Range::constant(constant)));
     }

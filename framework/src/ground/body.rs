@@ -48,12 +48,12 @@ impl<'a> Inputs<'a> {
         Self(Origin::Given(values))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get<L: LatticeRelation>(self, position: usize) -> &'a L::Value {
         self.typed(position)
     }
 
-    #[inline]
+    #[inline(always)]
     fn typed<V: Lattice>(self, position: usize) -> &'a V {
         match self.0 {
             Origin::Cells(tables, reads) => {

@@ -6,14 +6,7 @@
 use hashbrown::HashMap;
 
 use super::Channel;
-
-/// The slot of the shared top.
-pub(crate) const TOP: u32 = 0;
-const COVERED: u32 = u32::MAX;
-/// A key that is never covered, which rules use for "anything".
-const NOWHERE: u32 = u32::MAX;
-/// Stands for all keys, in `cover name[..]` and `widen name[..]`.
-pub const EVERY_KEY: u32 = u32::MAX - 2;
+use super::slots::{KeySet, Slots, TOP};
 
 /// One of a key's values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,27 +16,25 @@ pub(crate) enum Place {
     Channel(usize),
 }
 
-/// Slots by key, and the one that all further keys share: [`TOP`], or a bottom if every key is covered.
-#[derive(Clone, Default)]
-pub(crate) struct Slots(Vec<u32>, u32);
+/// The keys that each channel of a lattice covers. Its own comes first.
+pub(super) struct Coverage(Vec<(Channel, KeySet)>);
 
-impl Slots {
-    #[inline]
-    pub fn get(&self, key: u32) -> u32 {
-        self.0.get(key as usize).copied().unwrap_or(if key == NOWHERE { TOP } else { self.1 })
+impl Default for Coverage {
+    fn default() -> Self {
+        Self(vec![(None, KeySet::default())])
     }
+}
 
-    #[inline]
-    pub fn entry(&mut self, key: u32) -> &mut u32 {
-        if key as usize >= self.0.len() {
-            self.0.resize((key as usize + 1).next_multiple_of(1024), self.1);
+impl Coverage {
+    pub fn add(&mut self, channel: Channel, keys: &KeySet) {
+        match self.0.iter_mut().find(|(name, _)| *name == channel) {
+            Some((_, covered)) => covered.add_all(keys),
+            None => self.0.push((channel, keys.clone())),
         }
-        &mut self.0[key as usize]
     }
 
-    /// The keys that have a slot of their own.
-    pub fn iter(&self) -> impl Iterator<Item = (u32, u32)> {
-        (0..).zip(self.0.iter().copied()).filter(|&(_, slot)| slot != TOP && slot != self.1)
+    pub fn has_every_key(&self) -> bool {
+        self.0.iter().any(|(_, keys)| keys.has_every_key)
     }
 }
 
@@ -74,81 +65,81 @@ impl Layout {
         self.channels.iter().position(|(name, _)| *name == channel)
     }
 
-    pub fn cover(&mut self, channel: Channel, keys: &[u32]) {
-        if keys.first() == Some(&EVERY_KEY) {
-            self.covers_all = true;
-            return;
-        }
-        let position = self.channel(channel).unwrap_or_else(|| {
-            self.channels.push((channel, Slots::default()));
-            self.channels.len() - 1
-        });
-        let slots = &mut self.channels[position].1;
-        keys.iter().for_each(|&key| *slots.entry(key) = COVERED);
-    }
-
     /// Gives each covered key its slots. Returns, for each key that needs a meet, the slot of its cell, of its bound
-    /// and of each channel.
-    pub fn allocate(&mut self, first_solved: u32, is_bottom: impl Fn(u32) -> bool) -> Vec<u32> {
-        self.first_solved = first_solved;
+    /// and of each channel. `bounded` has the keys of [`known`](Self::known).
+    pub(super) fn allocate(
+        &mut self,
+        coverage: Coverage,
+        bounded: &KeySet,
+        first_solved: u32,
+        is_bottom: impl Fn(u32) -> bool,
+    ) -> Vec<u32> {
+        (self.first_solved, self.covers_all) = (first_solved, coverage.has_every_key());
+        let (Coverage(mut covered), mut mentioned) = (coverage, bounded.clone());
+        covered.iter().for_each(|(_, keys)| mentioned.add_all(keys));
         if self.covers_all {
-            let bounded = self.channels.iter().map(|(_, slots)| slots).chain([&self.known]).flat_map(Slots::iter);
-            self.cover(None, &bounded.map(|(key, _)| key).collect::<Vec<_>>());
+            covered[0].1.add_all(&mentioned);
         }
-        let mut cells = self.known.clone();
-        let key_count = self.channels.iter().map(|(_, slots)| slots.0.len()).max().unwrap_or(0);
-        cells.0.resize(cells.0.len().max(key_count), TOP);
-        // Keys are many and channels few, so the channels are counted in passes of their own.
-        let mut covering = vec![0_u8; key_count];
-        for (_, slots) in &self.channels {
-            covering.iter_mut().zip(&slots.0).for_each(|(count, &slot)| *count += u8::from(slot == COVERED));
-        }
-        let mut meets = Vec::new();
-        for (key, count) in (0..).zip(covering).filter(|&(_, count)| count > 0) {
-            let known = cells.0[key as usize];
+        let room = |keys: &KeySet| Vec::with_capacity(keys.len() as usize + 1);
+        let mut channels: Vec<_> = covered.iter().map(|(_, keys)| (keys, room(keys))).collect();
+        let (mut cells, mut meets, mut parts) = (room(&mentioned), Vec::new(), vec![TOP; covered.len()]);
+        self.keys.reserve(mentioned.len() as usize);
+        mentioned.iter().for_each(|key| {
+            let (known, first) = (self.known.get(key), self.len());
             let is_decided = known != TOP && is_bottom(known);
-            for slot in self.channels.iter_mut().filter_map(|(_, slots)| slots.0.get_mut(key as usize)) {
-                if *slot == COVERED {
-                    *slot = if is_decided { TOP } else { first_solved + self.keys.len() as u32 };
-                    self.keys.extend((!is_decided).then_some(key));
+            for ((keys, slots), part) in channels.iter_mut().zip(&mut parts) {
+                *part = TOP;
+                if keys.contains(key) {
+                    *part = if is_decided { TOP } else { self.add_slot(key) };
+                    slots.push(*part);
                 }
             }
-            if is_decided {
-                continue;
-            }
-            if known != TOP || count > 1 {
-                meets.extend([self.len(), known]);
-                meets.extend(self.channels.iter().map(|(_, slots)| slots.get(key)));
-                self.keys.push(key);
-            }
-            cells.0[key as usize] = self.len() - 1;
-        }
-        self.cells = cells;
+            cells.push(match self.len() - first {
+                0 => known,
+                1 if known == TOP => first,
+                _ => {
+                    meets.extend([self.len(), known]);
+                    meets.extend_from_slice(&parts);
+                    self.add_slot(key)
+                }
+            });
+        });
+        self.cells = Slots::packed(&mentioned, cells);
+        let channels = channels.into_iter().map(|(keys, slots)| Slots::packed(keys, slots));
+        self.channels = covered.iter().map(|(name, _)| *name).zip(channels).collect();
         meets
+    }
+
+    #[inline]
+    fn add_slot(&mut self, key: u32) -> u32 {
+        self.keys.push(key);
+        self.len() - 1
     }
 
     /// Makes every key without a slot read a bottom, until it is [claimed](Self::claim).
     pub fn cover_the_rest(&mut self, bottom: u32) {
-        let (cells, own) = (&mut self.cells, &mut self.channels[0].1);
-        own.0.resize(cells.0.len(), TOP);
-        for (cell, own) in cells.0.iter_mut().zip(&mut own.0).filter(|(cell, _)| **cell == TOP) {
-            (*cell, *own) = (bottom, bottom);
-        }
-        (cells.1, own.1) = (bottom, bottom);
+        let keys = || self.cells.iter().map(|(key, _)| key);
+        (self.cells, self.channels[0].1) =
+            (self.cells.opened(keys(), bottom), self.channels[0].1.opened(keys(), bottom));
     }
 
     /// The bottom that the keys share which no rule has mentioned, or else [`TOP`].
     pub fn rest(&self) -> u32 {
-        self.cells.1
+        self.cells.rest()
     }
 
     /// Gives a slot to a key that is covered only as one of all.
     #[inline]
     pub fn claim(&mut self, key: u32) {
         if self.covers_all && self.cells.get(key) == self.rest() {
-            (*self.cells.entry(key), *self.channels[0].1.entry(key)) = (self.len(), self.len());
-            self.keys.push(key);
+            let slot = self.add_slot(key);
+            self.point(key, slot);
         }
+    }
+
+    fn point(&mut self, key: u32, slot: u32) {
+        self.cells.set(key, slot);
+        self.channels[0].1.set(key, slot);
     }
 
     /// Whether a slot is a whole cell: its key has no bound and no further channel.
@@ -161,7 +152,7 @@ impl Layout {
     pub fn merge(&mut self, from: u32, into: u32) {
         let mut moved = self.sharers.remove(&from).unwrap_or_default();
         moved.push(self.key(from));
-        moved.iter().for_each(|&key| (*self.cells.entry(key), *self.channels[0].1.entry(key)) = (into, into));
+        moved.iter().for_each(|&key| self.point(key, into));
         self.sharers.entry(into).or_default().extend(moved);
     }
 
@@ -176,7 +167,7 @@ impl Layout {
 
     /// The slot that a rule reads: the cell's, or its own channel's. Where that does not cover the key, it reads as
     /// the known bound.
-    #[inline]
+    #[inline(always)]
     pub fn read(&self, key: u32, own: bool) -> u32 {
         match own.then(|| self.channels[0].1.get(key)) {
             None => self.cells.get(key),

@@ -1,15 +1,17 @@
 //! Turns grounded rules into a stage's tables and instances: keys become cell numbers.
 
-use std::any::{Any, TypeId};
+use std::any::TypeId;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
 use super::body::Column;
-use super::{Body, EVERY_KEY, Grounded, Instances, Read, TOP, Table, Tables, Yield};
+use super::layout::Coverage;
+use super::slots::{KeySet, Slots};
+use super::widening::Named;
+use super::{Body, Candidates, EVERY_KEY, Grounded, Instances, Read, TOP, Table, Tables, Yield};
 use crate::rule::{Node, Rule};
-use crate::solve::{cells_on_cycles, crowded_cells_on_cycles};
-use crate::{Database, RuleName, Settings};
+use crate::{Database, RuleName};
 
 const MEET: RuleName = RuleName { text: "Meet of the known bound and the channels", file: "", line: 0 };
 
@@ -44,6 +46,11 @@ pub(crate) struct Kept {
 }
 
 impl Linked {
+    #[inline]
+    pub fn row(&self, row: u32) -> &[u32] {
+        &self.cells[row as usize * self.columns.len()..][..self.columns.len()]
+    }
+
     pub fn rows(&self) -> impl Iterator<Item = &[u32]> + Clone {
         self.cells.chunks_exact(self.columns.len())
     }
@@ -56,28 +63,22 @@ pub(crate) struct Numbered {
     pub numbering: Numbering,
     /// By cell. Empty for a stage that grows.
     pub ranks: Vec<u32>,
+    pub candidates: Candidates,
 }
 
 type Unlinked<'a> = (&'a Rule, Instances, Box<dyn Body>);
-type Widening = (Vec<u32>, Box<dyn Any + Send>);
 
 /// One lattice's share of the stage.
 struct Part<'a> {
     table: Table,
     rules: Vec<Unlinked<'a>>,
-    widenings: Vec<Widening>,
+    widenings: Vec<Named>,
     meets: Vec<u32>,
     owner: &'static str,
 }
 
 /// With `grows`, [`link_more`] can add instances later.
-pub(crate) fn link(
-    database: &Database,
-    heads: &[Node],
-    grounded: Vec<(&Rule, Grounded)>,
-    settings: &Settings,
-    grows: bool,
-) -> Numbered {
+pub(crate) fn link(database: &Database, heads: &[Node], grounded: Vec<(&Rule, Grounded)>, grows: bool) -> Numbered {
     let mut by_head: Vec<_> = heads.iter().map(|head| (*head, Vec::new())).collect();
     for (rule, grounded) in grounded {
         let position = heads.iter().position(|head| head.id == rule.head.id).expect("a rule is in its head's stage");
@@ -108,7 +109,12 @@ pub(crate) fn link(
     let numbering = Numbering::new(&tables, grows);
 
     let numbered = rules.into_par_iter().map(|rule| numbering.number(&tables, rule));
-    let mut linked: Vec<_> = numbered.collect();
+    let rank_all = || {
+        let mut ranks = Vec::with_capacity(numbering.open_cells as usize);
+        tables.solving.iter().filter(|_| !grows).for_each(|table| ranks.extend(table.ranks(database)));
+        ranks
+    };
+    let (mut linked, ranks) = rayon::join(|| numbered.collect::<Vec<_>>(), rank_all);
     for ((table, (owner, mut cells)), (_, column)) in tables.solving.iter().zip(meets).zip(&numbering.tables) {
         cells.iter_mut().for_each(|cell| *cell += column.base);
         let (columns, body) = (vec![*column; 2 + table.layout.channels.len()], table.store.meet_rule());
@@ -126,11 +132,8 @@ pub(crate) fn link(
         });
     }
     linked.retain(|rule| !rule.cells.is_empty());
-    let mut ranks = Vec::with_capacity(numbering.open_cells as usize);
-    tables.solving.iter().filter(|_| !grows).for_each(|table| ranks.extend(table.ranks(database)));
-    let mut numbered = Numbered { tables, rules: linked, numbering, ranks };
-    widen(&mut numbered, widenings, settings, grows);
-    numbered
+    let candidates = Candidates::new(&tables, &numbering.bases(), widenings);
+    Numbered { tables, rules: linked, numbering, ranks, candidates }
 }
 
 /// Links a later wave, and installs its reductions. If the cells have outgrown their numbers, `numbering` is a new one
@@ -180,33 +183,36 @@ fn lay_out<'a>(database: &Database, head: Node, grounded: Vec<(&'a Rule, Grounde
     let Table { layout, store, names, known_by, earlier, .. } = &mut part.table;
     names.clone_from(&database.tables[&head.id].names);
     *earlier = database.tables.get(&head.id).filter(|table| table.stage.is_some()).cloned();
-    for (key, value) in earlier.iter().flat_map(|table| table.facts()) {
-        *layout.known.entry(key) = store.len();
-        store.push(value);
-    }
+    let (mut coverage, mut bounded, mut bounds) = (Coverage::default(), KeySet::default(), Vec::new());
     for (rule, Grounded(grounded)) in grounded {
         match grounded {
-            Yield::Cover(channel, keys) => layout.cover(channel, &keys),
-            Yield::Known(rows) => {
-                let lowered = store.add_known(rows, &mut |key, free| {
-                    let slot = layout.known.entry(key);
-                    *slot = if *slot == TOP { free } else { *slot };
-                    *slot
-                });
-                known_by.note(rule.name, &lowered, store.len());
+            Yield::Cover(channel, keys) => coverage.add(channel, &keys),
+            Yield::Known(keys, rows) => {
+                bounded.add_all(&keys);
+                bounds.push((rule.name, rows));
             }
             Yield::Reduce(_) => unreachable!("reductions come with the waves"),
             Yield::Widen(keys, rounding) => part.widenings.push((keys, rounding)),
             Yield::Instances(mut instances, body) => {
-                layout.cover(instances.channel, &std::mem::take(&mut instances.covered));
+                coverage.add(instances.channel, &std::mem::take(&mut instances.covered));
                 part.rules.push((rule, instances, body));
             }
         }
     }
-    let rest = layout.covers_all.then(|| store.len());
-    store.grow(store.len() + u32::from(layout.covers_all));
+
+    let earlier_facts = || earlier.iter().flat_map(|table| table.facts());
+    earlier_facts().for_each(|(key, _)| bounded.insert(key));
+    store.add_bounds(bounded.len());
+    layout.known = Slots::packed(&bounded, (TOP + 1..store.len()).collect());
+    earlier_facts().for_each(|(key, value)| store.set(layout.known.get(key), value));
+    for (rule, rows) in bounds {
+        known_by.note(rule, &store.add_known(rows, &layout.known), store.len());
+    }
+
+    let rest = coverage.has_every_key().then(|| store.len());
+    store.grow(store.len() + u32::from(rest.is_some()));
     known_by.needed.resize(store.len() as usize, 0);
-    part.meets = layout.allocate(store.len(), |slot| store.get(slot).at_bottom());
+    part.meets = layout.allocate(coverage, &bounded, store.len(), |slot| store.get(slot).at_bottom());
     rest.into_iter().for_each(|bottom| layout.cover_the_rest(bottom));
     store.grow(layout.len());
     part
@@ -261,8 +267,10 @@ impl Numbering {
         for (position, (column, Read(_, own))) in columns.iter().zip(&reads).enumerate() {
             let layout = &tables.get(column.table).layout;
             let written = layout.channel(channel).filter(|_| position == 0).map(|at| &layout.channels[at].1);
-            for cell in cells.iter_mut().skip(position).step_by(columns.len()) {
-                *cell = column.base + written.map_or_else(|| layout.read(*cell, *own), |slots| slots.get(*cell));
+            let keys = cells.chunks_exact_mut(columns.len()).map(|row| &mut row[position]);
+            match written.or((!own).then_some(&layout.cells)) {
+                Some(slots) => slots.replace_all(keys, column.base),
+                None => keys.for_each(|key| *key = column.base + layout.read(*key, true)),
             }
         }
         Linked {
@@ -278,51 +286,4 @@ impl Numbering {
             body,
         }
     }
-}
-
-/// Installs the thresholds of those candidates that lie on a cycle. In a stage that grows, any may come to.
-fn widen(numbered: &mut Numbered, widenings: Vec<Vec<Widening>>, settings: &Settings, grows: bool) {
-    let Numbered { tables, rules, numbering, .. } = numbered;
-    if widenings.iter().all(Vec::is_empty) {
-        return;
-    }
-    let bases = numbering.bases();
-    let roots = widenings.iter().zip(&tables.solving).zip(&bases).flat_map(|((rules, table), base)| {
-        rules.iter().flat_map(|(keys, _)| candidates(table, keys)).map(move |(slot, _)| base + slot)
-    });
-    let can_climb = |table| !tables.get(table).store.finite_height();
-    let (roots, cells) = (Vec::from_iter(roots), numbering.open_cells as usize);
-    let on_cycle = (!grows).then(|| {
-        let (mut found, crowded) = rayon::join(
-            || cells_on_cycles(rules, cells, can_climb, roots.iter().copied()),
-            || crowded_cells_on_cycles(rules, cells, roots.iter().copied()),
-        );
-        found.extend(crowded.into_iter().map(|cell| cell as usize));
-        found
-    });
-    for ((rules, table), base) in widenings.into_iter().zip(&mut tables.solving).zip(bases) {
-        for (keys, rounding) in rules {
-            let mut widened = candidates(table, &keys);
-            widened.retain(|&(slot, _)| on_cycle.as_ref().is_none_or(|on_cycle| on_cycle[(base + slot) as usize]));
-            if grows && keys.first() == Some(&EVERY_KEY) {
-                table.store.widen_later(&*rounding);
-            }
-            table.store.widen_at(rounding, &widened);
-            table.store.set_delay(if let crate::Widening::Classic { delay } = settings.widening {
-                Some(delay)
-            } else {
-                None
-            });
-        }
-    }
-}
-
-/// The slots of the channels at a `widen` rule's keys, each with its row.
-fn candidates(table: &Table, keys: &[u32]) -> Vec<(u32, usize)> {
-    let channels = table.layout.channels.iter().map(|(_, slots)| slots);
-    if keys.first() == Some(&EVERY_KEY) {
-        return channels.flat_map(|slots| slots.iter()).map(|(_, slot)| (slot, 0)).collect();
-    }
-    let slots = channels.flat_map(|slots| keys.iter().enumerate().map(|(row, &key)| (slots.get(key), row)));
-    slots.filter(|&(slot, _)| slot >= table.layout.first_solved).collect()
 }

@@ -4,8 +4,10 @@ mod body;
 mod each;
 mod layout;
 mod link;
+mod slots;
 mod store;
 mod table;
+mod widening;
 
 use std::any::{Any, TypeId};
 use std::marker::PhantomData;
@@ -14,12 +16,15 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 pub(crate) use body::{Body, Inputs, Operands, Rise};
 pub use each::{Each, never_top};
-pub use layout::EVERY_KEY;
-pub(crate) use layout::{Layout, Place, TOP};
+pub(crate) use layout::{Layout, Place};
 pub(crate) use link::{Kept, Linked, Numbered, Numbering, link, link_more};
+pub use slots::EVERY_KEY;
+use slots::KeySet;
+pub(crate) use slots::TOP;
 pub(crate) use store::{NewStore, Store, Value, new_store};
 use store::{Reduction, Rounding, Thresholds};
 pub(crate) use table::{Frozen, Table, Tables};
+pub(crate) use widening::Candidates;
 
 use crate::names::Keys;
 use crate::rule::Node;
@@ -32,9 +37,9 @@ pub(crate) type Channel = Option<(&'static str, &'static str)>;
 pub struct Grounded(Yield);
 
 enum Yield {
-    Cover(Channel, Vec<u32>),
-    /// A `Vec` of keys with their bounds.
-    Known(Box<dyn Any + Send>),
+    Cover(Channel, KeySet),
+    /// The keys, and a `Vec` of them with their bounds.
+    Known(KeySet, Box<dyn Any + Send>),
     /// The keys, and a [`Rounding`].
     Widen(Vec<u32>, Box<dyn Any + Send>),
     /// A [`Reduction`].
@@ -55,7 +60,7 @@ pub fn reduce<L: LatticeRelation>(value: &mut L::Value, reduction: impl FnOnce(&
 
 struct Instances {
     channel: Channel,
-    covered: Vec<u32>,
+    covered: KeySet,
     /// The lattices of the guards that are being solved, then of the reads.
     sources: Vec<Read>,
     guards: usize,
@@ -154,11 +159,11 @@ impl<'a> Grounder<'a> {
     }
 
     pub fn cover(&self, channel: Channel) -> CoverSink {
-        CoverSink(channel, Vec::new())
+        CoverSink(channel, KeySet::default())
     }
 
     pub fn known<L: LatticeRelation>(&self) -> KnownSink<L::Value> {
-        KnownSink(Vec::new())
+        KnownSink(KeySet::default(), Vec::new())
     }
 
     pub fn widen<L: LatticeRelation<Value: Widen>, E>(&self) -> WidenSink<L::Value, E> {
@@ -188,17 +193,18 @@ impl<'a> Grounder<'a> {
         let guards = sources.len();
         sources.extend(reads);
         let premises = self.explain.then(Vec::new);
-        let instances = Instances { channel, covered: Vec::new(), sources, guards, keys: Vec::new(), premises, copies };
+        let instances =
+            Instances { channel, covered: KeySet::default(), sources, guards, keys: Vec::new(), premises, copies };
         KeySink { instances, covers, frozen: frozen.collect() }
     }
 }
 
-pub struct CoverSink(Channel, Vec<u32>);
+pub struct CoverSink(Channel, KeySet);
 
 impl CoverSink {
     #[inline]
     pub fn push(&mut self, key: u32) {
-        self.1.push(key);
+        self.1.insert(key);
     }
 
     pub fn finish(self) -> Grounded {
@@ -206,17 +212,18 @@ impl CoverSink {
     }
 }
 
-pub struct KnownSink<V>(Vec<(u32, V)>);
+pub struct KnownSink<V>(KeySet, Vec<(u32, V)>);
 
 impl<V: Lattice> KnownSink<V> {
     pub fn push(&mut self, key: u32, bound: V) {
         if !bound.is_top() {
-            self.0.push((key, bound));
+            self.0.insert(key);
+            self.1.push((key, bound));
         }
     }
 
     pub fn finish(self) -> Grounded {
-        Grounded(Yield::Known(Box::new(self.0)))
+        Grounded(Yield::Known(self.0, Box::new(self.1)))
     }
 }
 
@@ -266,13 +273,13 @@ struct KeySink<'a> {
 
 impl KeySink<'_> {
     /// Returns whether the instance can ever fire.
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, head: u32, guards: &[u32], reads: &[u32], numbers: &[u32]) -> bool {
         let Instances { covered, keys, premises, .. } = &mut self.instances;
         if self.covers {
-            covered.push(head);
+            covered.insert(head);
         }
-        let guards = guards.iter().zip(&self.frozen);
+        let guards = guards.iter().zip(&self.frozen[..guards.len()]);
         if guards.clone().any(|(&key, frozen)| frozen.is_some_and(|(cells, own)| !cells.get(key, own))) {
             return false;
         }
@@ -291,7 +298,7 @@ pub struct InstanceSink<'a, V, E> {
 }
 
 impl<V: Lattice, E: Send + Sync + 'static> InstanceSink<'_, V, E> {
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, head: u32, guards: &[u32], reads: &[u32], premises: &[u32], captured: E) {
         if self.keys.push(head, guards, reads, premises) {
             self.captured.push(captured);

@@ -4,6 +4,7 @@ use std::any::Any;
 use std::fmt::Debug;
 use std::sync::Arc;
 
+use super::slots::Slots;
 use super::{Body, Rise, body};
 use crate::Lattice;
 use crate::lattice::update;
@@ -71,6 +72,7 @@ pub(crate) struct Values<V> {
     reductions: Vec<Reduction<V>>,
 }
 
+#[derive(Clone)]
 struct Widened<V> {
     thresholds: Thresholds<V>,
     /// A bound that narrowing has proved.
@@ -154,10 +156,12 @@ pub(crate) trait Store: Any + Send + Sync {
     fn get(&self, slot: u32) -> &dyn Value;
     fn meet_rule(&self) -> Box<dyn Body>;
 
-    /// Meets a `known` rule's rows into the slots that `slot_of` gives for their keys, which may be the next free one.
-    /// Returns the slots that it lowered, each with whether the rule alone now gives the bound.
-    fn add_known(&mut self, rows: Box<dyn Any + Send>, slot_of: &mut dyn FnMut(u32, u32) -> u32) -> Vec<(u32, bool)>;
-    fn push(&mut self, value: &dyn Value);
+    /// Adds slots at top for known bounds.
+    fn add_bounds(&mut self, bounds: u32);
+    /// Meets a `known` rule's rows into the slots of their keys. Returns the slots that it lowered, each with whether
+    /// the rule alone now gives the bound.
+    fn add_known(&mut self, rows: Box<dyn Any + Send>, slots: &Slots) -> Vec<(u32, bool)>;
+    fn set(&mut self, slot: u32, value: &dyn Value);
     /// Adds cells at bottom.
     fn grow(&mut self, len: u32);
     /// Widens each slot by a row of a `widen` rule.
@@ -180,6 +184,10 @@ pub(crate) trait Store: Any + Send + Sync {
     /// Joins a value that has been rounded up.
     fn join_into(&mut self, slot: u32, value: &dyn Value) -> Rise;
     fn copy(&mut self, from: u32, to: u32);
+    /// A store with the same values and widening, and no reductions.
+    fn duplicate(&self) -> Box<dyn Store>;
+    /// Joins in the slots of a duplicate, from this one on.
+    fn join_all(&mut self, duplicate: Box<dyn Store>, first: u32);
 }
 
 impl dyn Store {
@@ -215,23 +223,25 @@ impl<V: Lattice> Store for Values<V> {
         body::of_meet::<V>()
     }
 
-    fn add_known(&mut self, rows: Box<dyn Any + Send>, slot_of: &mut dyn FnMut(u32, u32) -> u32) -> Vec<(u32, bool)> {
-        let mut lowered = Vec::new();
-        for (key, bound) in *rows.downcast::<Vec<(u32, V)>>().expect(OWN_TYPE) {
-            let slot = slot_of(key, self.len());
-            match self.values.get_mut(slot as usize) {
-                Some(earlier) => lowered.extend(earlier.meet(&bound).then(|| (slot, *earlier == bound))),
-                None => {
-                    self.values.push(bound);
-                    lowered.push((slot, true));
-                }
-            }
-        }
-        lowered
+    fn add_bounds(&mut self, bounds: u32) {
+        self.values.resize_with(self.values.len() + bounds as usize, V::top);
     }
 
-    fn push(&mut self, value: &dyn Value) {
-        self.values.push(value.typed::<V>().clone());
+    fn add_known(&mut self, rows: Box<dyn Any + Send>, slots: &Slots) -> Vec<(u32, bool)> {
+        let lower = |(key, bound): (u32, V)| {
+            let slot = slots.get(key);
+            let earlier = &mut self.values[slot as usize];
+            if earlier.is_top() {
+                *earlier = bound;
+                return Some((slot, true));
+            }
+            earlier.meet(&bound).then(|| (slot, *earlier == bound))
+        };
+        rows.downcast::<Vec<(u32, V)>>().expect(OWN_TYPE).into_iter().filter_map(lower).collect()
+    }
+
+    fn set(&mut self, slot: u32, value: &dyn Value) {
+        self.values[slot as usize] = value.typed::<V>().clone();
     }
 
     fn grow(&mut self, len: u32) {
@@ -299,6 +309,17 @@ impl<V: Lattice> Store for Values<V> {
 
     fn join_into(&mut self, slot: u32, value: &dyn Value) -> Rise {
         self.join(slot, value.typed())
+    }
+
+    fn duplicate(&self) -> Box<dyn Store> {
+        let (values, widened, widenings) = (self.values.clone(), self.widened.clone(), self.widenings.clone());
+        Box::new(Self { values, widened, widenings, for_later: None, delay: self.delay, reductions: Vec::new() })
+    }
+
+    fn join_all(&mut self, duplicate: Box<dyn Store>, first: u32) {
+        let duplicate = (duplicate as Box<dyn Any>).downcast::<Self>().expect(OWN_TYPE);
+        let pairs = self.values.iter_mut().zip(duplicate.values).skip(first as usize);
+        pairs.filter(|(_, theirs)| !theirs.is_bottom()).for_each(|(ours, theirs)| _ = ours.join(&theirs));
     }
 
     fn copy(&mut self, from: u32, to: u32) {

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::{Layout, Store, Value};
 use crate::names::AnyNames;
 use crate::rule::Node;
@@ -135,6 +137,23 @@ impl Tables {
 
     pub fn value(&self, (table, slot): (u32, u32)) -> &dyn Value {
         self.get(table).store.get(slot)
+    }
+
+    /// Tables that rules can fire on, and whose keys have no slots.
+    pub fn copy_of_values(&self) -> Self {
+        let copy = |table: &Table| Table { store: table.store.duplicate(), ..Table::new(table.node) };
+        Self { solving: self.solving.par_iter().with_max_len(1).map(copy).collect(), finished: self.finished.clone() }
+    }
+
+    /// Joins in each cell of a [copy](Self::copy_of_values).
+    pub fn join_all(&mut self, copy: Self) {
+        let pairs = self.solving.par_iter_mut().zip(copy.solving).with_max_len(1);
+        pairs.for_each(|(ours, theirs)| ours.store.join_all(theirs.store, ours.layout.first_solved));
+    }
+
+    /// Puts every cell that is solved back to bottom.
+    pub fn clear(&mut self) {
+        self.solving.iter_mut().for_each(|table| table.store.restart(table.layout.first_solved));
     }
 
     /// Ends the solving, and returns the tables that were solved. Every table keeps its number.

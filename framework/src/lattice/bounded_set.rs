@@ -26,7 +26,6 @@ member!(bool, char, u8, u16, u32, u64, usize, i8, i16, i32, i64, isize, String, 
 /// assert_eq!(odd.clone().joined(&BoundedSet::with_limit(3, [5])).members(), Some(&[1, 3, 5][..]));
 /// assert!(odd.joined(&BoundedSet::with_limit(3, [5, 7])).is_top());
 /// ```
-#[derive(Clone)]
 pub struct BoundedSet<T> {
     /// Sorted; empty if `any`.
     members: SmallVec<[T; 1]>,
@@ -69,10 +68,12 @@ impl<T: Member> BoundedSet<T> {
         let is_greatest = self.members.last().is_none_or(|last| *last < member);
         let found = if is_greatest { Err(self.members.len()) } else { self.members.binary_search(&member) };
         let (false, Err(position)) = (self.any, found) else { return false };
-        if self.members.len() < usize::from(self.limit) {
-            self.members.insert(position, member);
-        } else {
+        if self.members.len() >= usize::from(self.limit) {
             *self = Self::top();
+        } else if is_greatest {
+            self.members.push(member);
+        } else {
+            self.members.insert(position, member);
         }
         true
     }
@@ -80,6 +81,19 @@ impl<T: Member> BoundedSet<T> {
     /// Keeps the members that pass. "Any value" stays as it is.
     pub fn retain(&mut self, mut keep: impl FnMut(&T) -> bool) {
         self.members.retain(|member| keep(member));
+    }
+}
+
+impl<T: Clone> Clone for BoundedSet<T> {
+    /// Most sets have no member or one, for which the vector's own way is slow.
+    #[inline]
+    fn clone(&self) -> Self {
+        let members = match &self.members[..] {
+            [] => SmallVec::new(),
+            [only] => SmallVec::from_buf([only.clone()]),
+            all => SmallVec::from_vec(all.to_vec()),
+        };
+        Self { members, ..*self }
     }
 }
 
@@ -112,8 +126,13 @@ impl<T: Member> Lattice for BoundedSet<T> {
         if self.any || other.is_bottom() {
             return false;
         }
-        if other.any || self.members.is_empty() {
-            self.clone_from(other);
+        if other.any {
+            (self.any, self.limit) = (true, other.limit);
+            self.members.clear();
+            return true;
+        }
+        if self.members.is_empty() {
+            *self = other.clone();
             return true;
         }
         if let [only] = &other.members[..] {

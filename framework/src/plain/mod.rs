@@ -111,6 +111,19 @@ impl Database {
         self.givens.extend(other.givens.iter().map(|(&id, given)| (id, Arc::clone(given))));
     }
 
+    /// The same, with only these relations and lattices.
+    pub(crate) fn part(&self, ids: impl Iterator<Item = TypeId>) -> Self {
+        let mut part = Self { givens: self.givens.clone(), ranks: self.ranks.clone(), ..Self::default() };
+        for id in ids {
+            if let Some(stored) = self.relations.get(&id) {
+                part.relations.entry(id).or_insert_with(|| stored.clone());
+            } else if let Some(table) = self.tables.get(&id) {
+                part.tables.entry(id).or_insert_with(|| Arc::clone(table));
+            }
+        }
+        part
+    }
+
     /// Sets the value that `given name: T;` names in a block of rules.
     pub fn provide<T: Send + Sync + 'static>(&mut self, value: impl Into<Arc<T>>) {
         self.givens.insert(TypeId::of::<T>(), value.into());

@@ -6,24 +6,42 @@ pub(crate) struct Buckets<T> {
     items: Vec<T>,
 }
 
+/// How many items each key will have.
+pub(super) struct Counts(Vec<u32>);
+
+impl Counts {
+    pub fn new(keys: usize) -> Self {
+        Self(vec![0; keys + 1])
+    }
+
+    #[inline]
+    pub fn add(&mut self, key: u32) {
+        self.0[key as usize + 1] += 1;
+    }
+
+    /// The lists are right once each item that was counted has been [put](Buckets::put).
+    pub fn into_room<T: Copy + Default>(mut self) -> Buckets<T> {
+        // Each start stands one place too high, so that filling moves it to where the next list starts.
+        let total = super::order::counts_to_starts(&mut self.0);
+        Buckets { starts: self.0, items: vec![T::default(); total as usize] }
+    }
+}
+
 impl<T: Copy + Default> Buckets<T> {
     /// Groups the entries, whose keys are below `keys`, and keeps their order.
     pub fn new(keys: usize, entries: impl Iterator<Item = (u32, T)> + Clone) -> Self {
-        let mut starts = vec![0_u32; keys + 2];
-        entries.clone().for_each(|(key, _)| starts[key as usize + 2] += 1);
-        let mut total = 0;
-        for start in &mut starts {
-            total += *start;
-            *start = total;
-        }
-        // Counted one place too high, so that filling moves each start to where it belongs.
-        let mut items = vec![T::default(); total as usize];
-        entries.for_each(|(key, item)| {
-            let next = &mut starts[key as usize + 1];
-            items[*next as usize] = item;
-            *next += 1;
-        });
-        Self { starts, items }
+        let mut counts = Counts::new(keys);
+        entries.clone().for_each(|(key, _)| counts.add(key));
+        let mut buckets = counts.into_room();
+        entries.for_each(|(key, item)| buckets.put(key, item));
+        buckets
+    }
+
+    #[inline]
+    pub(super) fn put(&mut self, key: u32, item: T) {
+        let next = &mut self.starts[key as usize + 1];
+        self.items[*next as usize] = item;
+        *next += 1;
     }
 
     #[inline]

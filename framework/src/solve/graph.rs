@@ -4,10 +4,11 @@ use std::sync::OnceLock;
 
 use fixedbitset::FixedBitSet;
 use hashbrown::HashSet;
-use rayon::prelude::*;
 use smallvec::SmallVec;
 
-use super::Buckets;
+use super::buckets::{Buckets, Counts};
+use super::order::{Placed, by_rank, counts_to_starts};
+use super::seed::{Seeded, order_of_rules};
 use crate::ground::{Inputs, Linked, Numbering, Operands, Rise, Tables, Value};
 
 macro_rules! numbered {
@@ -56,92 +57,84 @@ pub struct Graph {
     writers: OnceLock<Buckets<Instance>>,
 }
 
-/// What is known of the cells once the instances that read nothing have fired.
-pub(crate) struct Seeded {
-    pub top: FixedBitSet,
-    /// Those that never change, and so wake nobody.
-    pub constant: FixedBitSet,
-    pub written: FixedBitSet,
-}
-
 /// The fields of a record before its cells.
 const HEADER: usize = 2;
-
 /// How many instances repay a second thread.
-const WORTH_TWO_THREADS: usize = 20_000;
+pub(super) const WORTH_TWO_THREADS: usize = 20_000;
 
-/// Consecutive buckets of a counting sort, and the room for their instances.
-struct Share<'a> {
-    first_bucket: usize,
-    /// For each bucket, its next instance and where that one's record goes.
-    next: &'a mut [[u32; 2]],
-    starts: &'a mut [u32],
-    records: &'a mut [u32],
-}
-
-impl Share<'_> {
-    fn halves(self) -> [Self; 2] {
-        let middle =
-            self.next.partition_point(|next| (next[0] as usize) < self.starts.len() / 2).min(self.next.len() - 1);
-        let [instance, start] = self.next[middle].map(|position| position as usize);
-        let (next, starts, records) =
-            (self.next.split_at_mut(middle), self.starts.split_at_mut(instance), self.records.split_at_mut(start));
-        [
-            Self { first_bucket: 0, next: next.0, starts: starts.0, records: records.0 },
-            Self { first_bucket: middle, next: next.1, starts: starts.1, records: records.1 },
-        ]
+/// Where each instance's record starts, and the records.
+fn write_records(rules: &[Linked], placed: &[Vec<Placed>], count: usize) -> (Vec<u32>, Vec<u32>) {
+    let mut starts = vec![0; count];
+    for (rule, placed) in rules.iter().zip(placed) {
+        placed.iter().for_each(|one| starts[one.number as usize] = (HEADER + rule.columns.len()) as u32);
     }
-
-    fn fill(self, rules: &[Linked], bucket: impl Fn(&[u32]) -> Option<usize>) {
-        let Some(&[first_instance, first_start]) = self.next.first() else { return };
-        for (number, rule) in (0..).zip(rules) {
-            for (row, cells) in (0..).zip(rule.rows()) {
-                let own = bucket(cells).and_then(|bucket| self.next.get_mut(bucket.wrapping_sub(self.first_bucket)));
-                let Some([instance, start]) = own else { continue };
-                let record = &mut self.records[(*start - first_start) as usize..][..HEADER + cells.len()];
-                (record[0], record[1], self.starts[(*instance - first_instance) as usize]) = (number, row, *start);
-                record[HEADER..].iter_mut().zip(cells).for_each(|(field, &cell)| *field = cell);
-                (*instance, *start) = (*instance + 1, *start + record.len() as u32);
-            }
+    let mut records = vec![0; counts_to_starts(&mut starts) as usize];
+    for ((position, rule), placed) in (0..).zip(rules).zip(placed) {
+        for &Placed { row, number } in placed {
+            let record = &mut records[starts[number as usize] as usize..][..HEADER + rule.columns.len()];
+            (record[0], record[1]) = (position, row);
+            record[HEADER..].iter_mut().zip(rule.row(row)).for_each(|(field, &cell)| *field = cell);
         }
     }
+    (starts, records)
+}
+
+/// By cell, the instances that it may wake; and those that are [waiting](Graph::is_waiting).
+fn find_readers(
+    rules: &[Linked],
+    placed: &[Vec<Placed>],
+    count: usize,
+    seeded: &Seeded,
+) -> (Buckets<Instance>, FixedBitSet) {
+    let cells = seeded.constant.len();
+    let may_rise = |cell: &&u32| (**cell as usize) < cells && !seeded.constant[**cell as usize];
+    let all = rules.iter().zip(placed).flat_map(|(rule, placed)| {
+        placed.iter().map(move |one| (Instance(one.number), rule.row(one.row)[1..].iter().filter(may_rise)))
+    });
+    let (mut readers, mut waiting) = (Counts::new(cells), FixedBitSet::with_capacity(count));
+    all.clone().for_each(|(_, inputs)| inputs.for_each(|&cell| readers.add(cell)));
+    let mut readers = readers.into_room();
+    all.for_each(|(instance, inputs)| {
+        let (mut has_inputs, mut has_news) = (false, false);
+        for &cell in inputs {
+            readers.put(cell, instance);
+            (has_inputs, has_news) = (true, has_news | seeded.written[cell as usize]);
+        }
+        waiting.set(instance.index(), has_inputs && !has_news);
+    });
+    (readers, waiting)
 }
 
 impl Graph {
-    /// Instances that read nothing, or whose head is top already, are kept only with `keep_all`.
-    pub(crate) fn new(mut rules: Vec<Linked>, bases: Vec<u32>, ranks: &[u32], seeded: &Seeded, keep_all: bool) -> Self {
-        // Coarser ranks keep a small stage from paying for the whole scale.
-        let scale = ranks.iter().max().map_or(1, |&last| last as usize + 1);
-        let shift = (scale / (4 * rules.iter().map(|rule| rule.len).sum::<usize>() + 1024)).next_power_of_two().ilog2();
-        let idle = (scale >> shift) + 1;
-        let bucket = |row: &[u32]| match row {
-            [head, _, ..] if !seeded.top[*head as usize] => Some((ranks[*head as usize] >> shift) as usize),
-            _ => keep_all.then_some(idle),
-        };
-        let mut next = vec![[0_u32; 2]; idle + 1];
-        for row in rules.iter().flat_map(Linked::rows) {
-            if let Some(bucket) = bucket(row) {
-                next[bucket] = [next[bucket][0] + 1, next[bucket][1] + (HEADER + row.len()) as u32];
+    /// The instances that seeding has done with are kept only with `keep_all`, in the order in which it met them.
+    pub(super) fn new(
+        mut rules: Vec<Linked>,
+        bases: Vec<u32>,
+        ranks: Vec<u32>,
+        seeded: &mut Seeded,
+        keep_all: bool,
+    ) -> Self {
+        let (placed, cells) = (by_rank(&rules, &ranks, seeded), ranks.len() as u32);
+        drop((ranks, std::mem::take(&mut seeded.left)));
+        let count = placed.iter().map(Vec::len).sum();
+        let (write, index) =
+            (|| write_records(&rules, &placed, count), || find_readers(&rules, &placed, count, seeded));
+        let ((mut starts, mut records), (readers, waiting)) =
+            if count > WORTH_TWO_THREADS { rayon::join(write, index) } else { (write(), index()) };
+
+        for position in order_of_rules(&rules).into_iter().filter(|_| keep_all) {
+            let mut active = placed[position].iter().peekable();
+            for (row, cells) in (0..).zip(rules[position].rows()) {
+                if active.next_if(|one| one.row == row).is_none() {
+                    starts.push(records.len() as u32);
+                    records.extend([position as u32, row]);
+                    records.extend_from_slice(cells);
+                }
             }
         }
-        let mut total = [0, 0];
-        for counts in &mut next {
-            (*counts, total) = (total, [total[0] + counts[0], total[1] + counts[1]]);
-        }
-        let active = (0..next[idle][0]).map(Instance).collect();
-        let (mut starts, mut records) = (vec![0; total[0] as usize], vec![0; total[1] as usize]);
-        let whole = Share { first_bucket: 0, next: &mut next, starts: &mut starts, records: &mut records };
-        if whole.starts.len() > WORTH_TWO_THREADS && rayon::current_num_threads() > 1 {
-            let [low, high] = whole.halves();
-            rayon::join(|| low.fill(&rules, bucket), || high.fill(&rules, bucket));
-        } else {
-            whole.fill(&rules, bucket);
-        }
-        drop(next);
         rules.iter_mut().for_each(|rule| rule.cells = Vec::new());
-        let mut graph = Self { rules, records, starts, active, ..Self::empty(bases, ranks.len() as u32) };
-        graph.index_readers(seeded);
-        graph
+        let active = (0..count as u32).map(Instance).collect();
+        Self { rules, records, starts, active, waiting, readers, ..Self::empty(bases, cells) }
     }
 
     fn empty(bases: Vec<u32>, cells: u32) -> Self {
@@ -200,29 +193,6 @@ impl Graph {
         }
         let columns = self.rules.iter_mut().flat_map(|rule| &mut rule.columns);
         columns.for_each(|column| column.base = numbering.base(column.table));
-    }
-
-    fn index_readers(&mut self, seeded: &Seeded) {
-        // For a run of instances, the cells that may wake each, and which of them are waiting.
-        let scan = |instances: &[Instance]| {
-            let (mut edges, mut waiting) =
-                (Vec::with_capacity(2 * instances.len()), Vec::with_capacity(instances.len()));
-            for &instance in instances {
-                let (before, mut has_news) = (edges.len(), false);
-                for &cell in &self.bound(instance).cells[1..] {
-                    if cell < self.cells && !seeded.constant[cell as usize] {
-                        edges.push((cell, instance));
-                        has_news |= seeded.written[cell as usize];
-                    }
-                }
-                waiting.push(edges.len() > before && !has_news);
-            }
-            (edges, waiting)
-        };
-        let (edges, waiting): (Vec<_>, Vec<_>) = self.active.par_chunks(WORTH_TWO_THREADS).map(scan).unzip();
-        self.waiting.grow(self.active.len());
-        waiting.iter().flatten().enumerate().for_each(|(instance, &is_waiting)| self.waiting.set(instance, is_waiting));
-        self.readers = Buckets::new(self.cells as usize, edges.iter().flatten().copied());
     }
 
     /// One more than the largest [`Cell::index`].

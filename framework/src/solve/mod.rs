@@ -4,13 +4,14 @@ mod buckets;
 mod cycles;
 mod graph;
 mod narrow;
+mod order;
 mod recheck;
+mod seed;
 mod solver;
 mod stage;
 mod waves;
 
 pub(crate) use buckets::Buckets;
-pub(crate) use cycles::{cells_on_cycles, crowded_cells_on_cycles};
 pub use graph::{Cell, Graph, Instance};
 pub(crate) use recheck::{applies, contribution};
 pub use solver::{Proposal, Solver, Stop};

@@ -33,6 +33,6 @@ pub(super) fn tighten(graph: &Graph, tables: &mut Tables) -> bool {
         let (table, slot) = graph.place(cell);
         tables.open(table).store.cap(slot, value.as_deref());
     }
-    tables.solving.iter_mut().for_each(|table| table.store.restart(table.layout.first_solved));
+    tables.clear();
     true
 }

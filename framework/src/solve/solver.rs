@@ -9,7 +9,7 @@ use super::recheck::{Watch, cell_name, contribution};
 use super::{Cell, Graph, Instance};
 use crate::ground::{Rise, Tables, Value};
 use crate::statistics::Sample;
-use crate::{Error, RuleName, Settings};
+use crate::{Error, RuleName, Settings, Widening};
 
 /// Firings between two looks at the clock and the budget.
 const BETWEEN_PAUSES: u64 = 512;
@@ -128,7 +128,7 @@ impl<'a> Solver<'a> {
     }
 
     /// Evaluates an instance, if it is ready, and joins the result into its head. Returns the head if that rose.
-    #[inline]
+    #[inline(always)]
     pub fn fire(&mut self, instance: Instance) -> Result<Option<Cell>, Stop> {
         let bound = self.graph.bound(instance);
         if !self.can_rise(bound) {
@@ -152,6 +152,42 @@ impl<'a> Solver<'a> {
     pub fn commit(&mut self, Proposal { instance, value }: Proposal) -> Result<Option<Cell>, Stop> {
         self.step(instance)?;
         value.map_or(Ok(None), |value| self.join(instance, &*value))
+    }
+
+    /// Whether a second thread may work on a copy of the cells: nothing has to see each step, or depends on their order.
+    pub(crate) fn can_share(&self) -> bool {
+        let is_watched = self.tally.watch.is_some() || self.tally.risen.is_some();
+        let is_ordered = self.settings.budget.max_steps.is_some() || self.settings.widening != Widening::Rounding;
+        rayon::current_num_threads() > 1 && !is_watched && !is_ordered
+    }
+
+    /// Lends this solver and one for a copy of the cells, and then joins the copy in.
+    pub(crate) fn with_copy<T>(&mut self, work: impl for<'b> FnOnce(&mut Self, &mut Solver<'b>) -> T) -> T {
+        let (mut tables, tally) = (self.tables.copy_of_values(), Tally::new(self.tally.top.clone(), self.settings));
+        let mut second = Solver::new(self.graph, &mut tables, tally, self.settings, self.goal, self.max_steps);
+        // It could not name the cell. The strategy's patience ends such a climb.
+        second.climb_limit = u32::MAX;
+        let outcome = work(self, &mut second);
+
+        let theirs = second.finish();
+        self.tables.join_all(tables);
+        self.tally.top.union_with(&theirs.top);
+        (self.tally.steps, self.tally.all_rises) =
+            (self.tally.steps + theirs.steps, self.tally.all_rises + theirs.all_rises);
+        for (ours, theirs) in self.tally.rules.iter_mut().zip(theirs.rules) {
+            (ours.firings, ours.rises) = (ours.firings + theirs.firings, ours.rises + theirs.rises);
+        }
+        outcome
+    }
+
+    /// Joins in what another solver has in a cell. Returns whether it rose.
+    pub(crate) fn learn(&mut self, other: &Solver<'_>, cell: Cell) -> bool {
+        let (table, slot) = self.graph.place(cell);
+        let rise = self.tables.open(table).store.join_into(slot, other.tables.value((table, slot)));
+        if rise == Rise::ToTop {
+            self.tally.top.insert(cell.index());
+        }
+        rise != Rise::None
     }
 
     pub(crate) fn tables(&self) -> &Tables {
@@ -181,7 +217,7 @@ impl<'a> Solver<'a> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn record(&mut self, bound: Bound<'_>, rise: Rise) -> Result<Option<Cell>, Stop> {
         if rise == Rise::None {
             return Ok(None);

@@ -7,11 +7,12 @@ use std::time::Instant;
 use fixedbitset::FixedBitSet;
 use rayon::prelude::*;
 
-use super::graph::{Bound, Seeded};
+use super::cycles::{crowded, on_any_cycle, on_climbing_cycles};
 use super::recheck::{give_up, give_up_all, recheck};
+use super::seed::{seed, shared_tops};
 use super::solver::Tally;
 use super::{Cell, Graph, Instance, Solver, narrow, waves};
-use crate::ground::{Grounded, Grounder, Linked, Numbered, Rise, Table, Tables, link};
+use crate::ground::{Grounded, Grounder, Numbered, Rise, Table, Tables, link};
 use crate::rule::{Action, Rule};
 use crate::schedule::Stage;
 use crate::statistics::{LatticeStatistics, RuleStatistics, StageStatistics};
@@ -75,16 +76,24 @@ impl Run<'_> {
         watch.map_or(Ok(()), |watch| watch.observe_all(&self.graph, &self.tables))
     }
 
-    /// Solves again from bottom.
-    fn restart(&mut self) -> Result<End, Error> {
+    /// Shows the watch what rules give before any has fired, since those that seeding has done with never fire again.
+    fn watch_from_bottom(&mut self) {
+        self.tables.clear();
+        let watch = self.tally.as_mut().and_then(|tally| tally.watch.as_mut());
+        watch.into_iter().for_each(|watch| watch.extend(&self.graph, &self.tables));
+        self.seed_again();
+    }
+
+    /// With all cells at bottom, fires the instances that no strategy looks at.
+    fn seed_again(&mut self) {
         let mut top = shared_tops(self.graph.bases(), self.graph.cell_count());
-        for bound in self.graph.all().map(|instance| self.graph.bound(instance)).filter(|bound| bound.cells.len() == 1)
-        {
+        for bound in self.graph.all().skip(self.graph.instances().len()).map(|instance| self.graph.bound(instance)) {
             let head = bound.cells[0] as usize;
-            top.set(head, top[head] || bound.fire(&mut self.tables) == Rise::ToTop);
+            if !top[head] && bound.guards().iter().all(|&guard| top[guard as usize]) {
+                top.set(head, bound.fire(&mut self.tables) == Rise::ToTop);
+            }
         }
         (self.tally().top, self.tally().rises, self.tally().risen) = (top, Vec::new(), None);
-        self.settle(None, None)
     }
 }
 
@@ -110,7 +119,8 @@ pub(crate) fn solve_stage(
         if end != End::Fixpoint || !narrow::tighten(&run.graph, &mut run.tables) {
             break;
         }
-        end = run.restart()?;
+        run.seed_again();
+        end = run.settle(None, None)?;
         run.watch_last_values()?;
     }
 
@@ -157,45 +167,28 @@ fn solve_at_once<'a>(
     let has_names = stage.heads.iter().any(|head| database.tables[&head.id].names.is_some());
     let rules = stage.rules.par_iter().with_min_len(if has_names { usize::MAX } else { 1 });
     let grounded = rules.map(|rule| (rule, ground(rule, &grounder))).collect();
-    let Numbered { mut tables, rules, numbering, ranks } = link(database, &stage.heads, grounded, settings, false);
-    let seeded = seed(&rules, &numbering.bases(), ranks.len(), &mut tables);
-    let graph = Graph::new(rules, numbering.bases(), &ranks, &seeded, settings.check || settings.explain || narrows);
-    drop(ranks);
-
+    let Numbered { mut tables, rules, numbering, ranks, candidates } = link(database, &stage.heads, grounded, false);
+    let mut may_be_widened = FixedBitSet::with_capacity(ranks.len());
+    may_be_widened.extend(candidates.cells().map(|cell| cell as usize));
+    let (mut seeded, crowded) =
+        (seed(&rules, &numbering.bases(), &may_be_widened, &mut tables), crowded(&rules, &may_be_widened));
+    let graph = Graph::new(rules, numbering.bases(), ranks, &mut seeded, settings.check || settings.explain || narrows);
+    if !may_be_widened.is_clear() {
+        let (climbing, crowded) =
+            rayon::join(|| on_climbing_cycles(&graph, &tables, &may_be_widened), || on_any_cycle(&graph, crowded));
+        candidates.widen(&mut tables, settings, |cell| climbing[cell as usize] || crowded.binary_search(&cell).is_ok());
+    }
     let goal = goal.and_then(|(lattice, key)| {
         let table = stage.heads.iter().position(|head| head.id == lattice)?;
         Some(Cell(graph.bases()[table] + tables.solving[table].layout.cells.get(key)))
     });
     let tally = Some(Tally::new(seeded.top, settings));
     let mut run = Run { graph, tables, settings, max_steps, statistics: StageStatistics::default(), tally };
+    if settings.check {
+        run.watch_from_bottom();
+    }
     let end = run.settle(None, goal)?;
     Ok((run, end))
-}
-
-/// A bit for each cell, set for the top that starts each table.
-pub(super) fn shared_tops(bases: &[u32], cells: usize) -> FixedBitSet {
-    let mut top = FixedBitSet::with_capacity(cells);
-    bases.iter().for_each(|&base| top.insert(base as usize));
-    top
-}
-
-/// Fires the instances that read nothing.
-fn seed(rules: &[Linked], bases: &[u32], cells: usize, tables: &mut Tables) -> Seeded {
-    let (mut top, mut written) = (shared_tops(bases, cells), FixedBitSet::with_capacity(cells));
-    for (number, rule) in rules.iter().enumerate().filter(|(_, rule)| rule.columns.len() == 1) {
-        for (row, cells) in rule.rows().enumerate() {
-            let head = cells[0] as usize;
-            if !top[head] {
-                top.set(head, Bound { number, rule, row, cells }.fire(tables) == Rise::ToTop);
-                written.insert(head);
-            }
-        }
-    }
-    let mut constant = top.clone();
-    for (table, &base) in tables.solving.iter().zip(bases) {
-        constant.insert_range(base as usize..(base + table.layout.first_solved) as usize);
-    }
-    Seeded { top, constant, written }
 }
 
 fn lattice_statistics(stage: &Stage, tables: &Tables, given_up: &[usize]) -> Vec<LatticeStatistics> {

@@ -6,9 +6,10 @@
 use hashbrown::HashMap;
 
 use super::cycles::for_each_cycle;
+use super::seed::shared_tops;
 use super::solver::Tally;
-use super::stage::{End, Run, ground, shared_tops};
-use super::{Cell, Graph, Instance};
+use super::stage::{End, Run, ground};
+use super::{Buckets, Cell, Graph, Instance};
 use crate::ground::{Grounder, Numbered, Numbering, link, link_more};
 use crate::rule::{Action, Rule};
 use crate::schedule::Stage;
@@ -35,7 +36,8 @@ pub(super) fn solve<'a>(
             grounded.push((rule, ground(rule, &grounder)));
         }
     }
-    let Numbered { tables, rules, numbering, .. } = link(database, &stage.heads, grounded, settings, true);
+    let Numbered { mut tables, rules, numbering, candidates, .. } = link(database, &stage.heads, grounded, true);
+    candidates.widen_all(&mut tables, settings);
     let mut graph = Graph::growing(&numbering);
     let mut due = graph.append(rules);
     let mut tally = Tally::new(shared_tops(graph.bases(), graph.cell_count()), settings);
@@ -171,17 +173,23 @@ impl Waves<'_> {
             }
         }
         let (mut moved, mut merged) = (HashMap::new(), Vec::new());
-        for_each_cycle(graph.cell_count(), edges.iter().copied(), edges.iter().map(|edge| edge.0), |members| {
-            let (number, kept) = graph.place(Cell(members[0]));
-            let table = tables.open(number);
-            for (_, slot) in members[1..].iter().map(|&member| graph.place(Cell(member))) {
-                let value = table.store.get(slot).duplicate();
-                table.store.join_into(kept, &*value);
-                table.layout.merge(slot, kept);
-                moved.insert((number, slot), kept);
-            }
-            merged.push(Cell(members[0]));
-        });
+        let sources = Buckets::new(graph.cell_count(), edges.iter().copied());
+        for_each_cycle(
+            graph.cell_count(),
+            |cell| sources.get(cell).iter().copied(),
+            edges.iter().map(|edge| edge.0),
+            |members| {
+                let (number, kept) = graph.place(Cell(members[0]));
+                let table = tables.open(number);
+                for (_, slot) in members[1..].iter().map(|&member| graph.place(Cell(member))) {
+                    let value = table.store.get(slot).duplicate();
+                    table.store.join_into(kept, &*value);
+                    table.layout.merge(slot, kept);
+                    moved.insert((number, slot), kept);
+                }
+                merged.push(Cell(members[0]));
+            },
+        );
         if !moved.is_empty() {
             statistics.collapsed += moved.len();
             graph.renumber(&self.numbering, |table, slot| moved.get(&(table, slot)).copied().unwrap_or(slot));

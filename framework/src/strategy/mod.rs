@@ -27,8 +27,10 @@
 
 mod demand;
 mod pending;
+mod program_order;
 mod rounds;
 mod seminaive;
+mod sweep;
 mod worklist;
 mod wto;
 

@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 
 use fixedbitset::FixedBitSet;
 
-use super::pending::Pending;
-use super::{Graph, Instance, Solver, Stop, Strategy};
+use super::sweep::{Order, Sweep};
+use super::{Graph, Instance, Solver, Stop, Strategy, program_order};
 
 /// Keeps the instances whose inputs have risen, and fires one at a time.
 #[derive(Clone, Copy, Debug, Default)]
@@ -44,25 +44,9 @@ impl Strategy for Worklist {
 
     fn solve(&self, graph: &Graph, solver: &mut Solver<'_>) -> Result<(), Stop> {
         match self {
-            Self::Fifo => in_turn(graph, solver, graph.instances(), VecDeque::pop_front),
-            Self::Lifo => in_turn(graph, solver, graph.instances(), VecDeque::pop_back),
-            Self::ProgramOrder => {
-                let patience = PATIENCE * graph.instances().len();
-                let is_done = by_rank(graph, solver, patience, |position| Instance(position as u32), Instance::index)?;
-                if is_done { Ok(()) } else { Self::Priority.solve(graph, solver) }
-            }
-            Self::Priority => {
-                let (order, mut ranks) = (reverse_postorder(graph), vec![0_u32; graph.instance_count()]);
-                (0..).zip(&order).for_each(|(position, instance)| ranks[instance.index()] = position);
-                by_rank(
-                    graph,
-                    solver,
-                    usize::MAX,
-                    |position| order[position],
-                    |instance| ranks[instance.index()] as usize,
-                )
-                .map(drop)
-            }
+            Self::Fifo | Self::Lifo => self.resume(graph, solver, graph.instances()),
+            Self::ProgramOrder if program_order::solve(graph, solver)? => Ok(()),
+            Self::ProgramOrder | Self::Priority => by_priority(graph, solver),
         }
     }
 
@@ -91,65 +75,27 @@ fn in_turn(
     Ok(())
 }
 
-/// How many ranks a sweep goes back at once, to settle a small loop before what follows it. A longer way waits for the
-/// next sweep, which batches the changes to a large one.
-const SHORT_WAY: usize = 2048;
+struct Sorted {
+    instances: Vec<Instance>,
+    ranks: Vec<u32>,
+}
 
-/// How many times over the program's order may wake all instances, before the dependencies are worth sorting.
-const PATIENCE: usize = 12;
-/// After its first rise, a cell with more readers wakes them only when a sweep ends, however often it rises in that.
-const MANY_READERS: usize = 64;
+impl Order for Sorted {
+    #[inline]
+    fn at(&self, rank: usize) -> Instance {
+        self.instances[rank]
+    }
 
-/// Returns whether it got to the fixpoint before it had woken `patience` instances.
-fn by_rank(
-    graph: &Graph,
-    solver: &mut Solver<'_>,
-    mut patience: usize,
-    at_rank: impl Fn(usize) -> Instance,
-    rank_of: impl Fn(Instance) -> usize,
-) -> Result<bool, Stop> {
-    let count = graph.instances().len();
-    let (mut pending, mut unfired) = (Pending::new(count), FixedBitSet::with_capacity(count));
-    for position in 0..count {
-        if graph.is_waiting(at_rank(position)) { unfired.insert(position) } else { pending.insert(position) }
+    #[inline]
+    fn rank(&self, instance: Instance) -> Option<usize> {
+        Some(self.ranks[instance.index()] as usize)
     }
-    let (mut popular, mut is_popular) = (Vec::new(), FixedBitSet::with_capacity(graph.cell_count()));
-    let mut has_risen = is_popular.clone();
-    loop {
-        let mut from = 0;
-        while let Some(position) = pending.next(from) {
-            pending.remove(position);
-            unfired.remove(position);
-            from = position + 1;
-            let Some(risen) = solver.fire(at_rank(position))? else { continue };
-            let readers = graph.readers(risen);
-            if readers.len() > MANY_READERS && has_risen.put(risen.index()) {
-                popular.extend((!is_popular.put(risen.index())).then_some(risen));
-                continue;
-            }
-            patience = patience.saturating_sub(readers.len());
-            for woken in readers.iter().map(|&reader| rank_of(reader)) {
-                pending.insert(woken);
-                if woken < from && position - woken < SHORT_WAY {
-                    from = woken;
-                }
-            }
-            if patience == 0 {
-                return Ok(false);
-            }
-        }
-        for cell in popular.drain(..) {
-            is_popular.remove(cell.index());
-            patience = patience.saturating_sub(graph.readers(cell).len());
-            graph.readers(cell).iter().for_each(|&reader| pending.insert(rank_of(reader)));
-        }
-        if pending.next(0).is_none() {
-            if unfired.is_clear() {
-                return Ok(true);
-            }
-            unfired.ones().for_each(|position| pending.insert(position));
-        }
-    }
+}
+
+fn by_priority(graph: &Graph, solver: &mut Solver<'_>) -> Result<(), Stop> {
+    let (instances, mut ranks) = (reverse_postorder(graph), vec![0; graph.instance_count()]);
+    (0..).zip(&instances).for_each(|(rank, instance)| ranks[instance.index()] = rank);
+    program_order::alone(Sweep::new(graph, Sorted { instances, ranks }), solver, usize::MAX).map(drop)
 }
 
 /// Writers come before the readers of their cell, except round a cycle.

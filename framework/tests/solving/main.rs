@@ -9,6 +9,7 @@ mod laws;
 mod network;
 mod relations;
 mod rows;
+mod sharing;
 mod strategies;
 mod waves;
 mod widening;
