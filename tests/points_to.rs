@@ -169,6 +169,52 @@ fn a_call_with_many_callees_is_resolved() {
     assert_eq!([false, true].map(returns_seven), [false, true]);
 }
 
+/// Two objects, each with a method of its own, meet in one call. `CALL` reads the method from `%self`.
+const TWO_RECEIVERS: &str = "@table.a = internal constant [2 x ptr] [ptr null, ptr @on_a]
+    @table.b = internal constant [2 x ptr] [ptr null, ptr @on_b]
+    define internal void @on_a(ptr %this) { ret void }
+    define internal void @on_b(ptr %this) { ret void }
+    define void @f(i1 %c, ptr %foreign) {
+      %a = alloca { ptr, ptr }
+      %b = alloca { ptr, ptr }
+      store { ptr, ptr } { ptr @table.a, ptr @on_a }, ptr %a
+      store { ptr, ptr } { ptr @table.b, ptr @on_b }, ptr %b
+      %self = select i1 %c, ptr %a, ptr %b
+      %any = select i1 %c, ptr %b, ptr %a
+      CALL
+      ret void
+    }";
+const BY_FIELD: &str = "%at = getelementptr i8, ptr %self, i64 8  %m = load ptr, ptr %at  call void %m(ptr %self)";
+const BY_TABLE: &str = "%table = load ptr, ptr %self  %at = getelementptr i8, ptr %table, i64 8
+    %m = load ptr, ptr %at  call void %m(ptr %self)";
+
+#[test]
+fn a_method_gets_only_the_objects_that_name_it() {
+    let gets = |call: &str| {
+        let source = TWO_RECEIVERS.replace("CALL", call);
+        ["@f:%a", "@f:%b"].map(|object| aliases(&only("points-to"), &source, "@on_a:%this", object))
+    };
+    for call in [BY_FIELD, BY_TABLE] {
+        assert_eq!(gets(call), [true, false]);
+        assert_eq!(gets(&call.replace("%m(ptr %self)", "%m(ptr %any)")), [true, true]);
+    }
+}
+
+#[test]
+fn only_the_object_that_names_other_code_escapes() {
+    let call = format!("%slot = getelementptr i8, ptr %b, i64 8  store ptr %foreign, ptr %slot  {BY_FIELD}");
+    let solved = analyze(&only("points-to"), &TWO_RECEIVERS.replace("CALL", &call));
+    let gone = solved.0.cells::<escaped>()[()].clone();
+    assert_eq!(["@f:%a", "@f:%b"].map(|object| gone.names(value(&solved, object))), [false, true]);
+}
+
+#[test]
+fn a_method_that_has_escaped_still_gets_its_own_objects() {
+    let call = format!("%slot = getelementptr i8, ptr %b, i64 8  store ptr %foreign, ptr %slot  {BY_FIELD}");
+    let source = TWO_RECEIVERS.replace("CALL", &call).replace("internal void @on_a", "void @on_a");
+    assert!(aliases(&only("points-to"), &source, "@on_a:%this", "@f:%a"));
+}
+
 rules! {
     struct Asking;
     given ir: Ir;

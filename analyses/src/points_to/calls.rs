@@ -5,6 +5,7 @@ use ascribe_framework::rules;
 use ascribe_ir::{Call, Func, Ir, Val, ValueFlags};
 
 use super::constraints::{is_tracked, plain_call, pointers_in};
+use super::dispatch::receiver;
 use super::memory::{Object, holds, only, written};
 use super::{Location, Locations, Offsets, callees, calls_outside, escaped, points_to, reached};
 use crate::Options;
@@ -36,7 +37,7 @@ rules! {
     reached[callee] <-- plain_call(c, f), each callee in callees[c], if enters(ir, c, callee), reached[f];
     /// A call passes it.
     points_to[p] = set <-- plain_call(c, f), each callee in callees[c], if enters(ir, c, callee),
-        for (p, x) in bindings(ir, c, callee), reached[f], set = points_to[x];
+        for (p, x) in bindings(ir, c, callee), !receiver(c, x), reached[f], set = points_to[x];
     /// A callee returns it.
     points_to[v] = set <-- plain_call(c, _), each callee in callees[c], if enters(ir, c, callee),
         for (v, result) in ir.paired(ir[c].value, ir[callee].returned), if is_tracked(ir, v), set = points_to[result];
@@ -55,7 +56,7 @@ rules! {
         set = points_to[x];
 
     /// The call may run code that is not followed, be that a function of the module.
-    lattice is_unfollowed(Call): bool;
+    pub(super) lattice is_unfollowed(Call): bool;
     cover is_unfollowed[..];
     /// It may call other code.
     is_unfollowed[c] <-- plain_call(c, _), if ir[c].callee.is_none(), calls_outside[c];
@@ -65,7 +66,7 @@ rules! {
     escaped[()] = Locations::from(Location::within(ir[ir[callee].symbol].address)) <-- plain_call(c, f),
         each callee in callees[c], if ir[callee].has_body() && !enters(ir, c, callee), reached[f];
     /// It is passed to code that is not followed.
-    escaped[()] = set.objects() <-- plain_call(c, f), for x in pointers_in(ir, operands_passed(ir, c)),
+    escaped[()] = set.objects() <-- plain_call(c, f), for x in pointers_in(ir, operands_passed(ir, c)), !receiver(c, x),
         reached[f], is_unfollowed[c], set = points_to[x];
     /// Code that is not followed returns it.
     points_to[v] = Locations::outside() <--
@@ -106,7 +107,7 @@ pub(super) fn is_allowed(ir: &Ir, options: &Options, call: Call, callee: Func) -
 }
 
 /// A relative table gives code at a distance from itself. Other memory cannot run unless other code has had it.
-fn may_be_other_code(ir: &Ir, location: Location, gone: &Locations) -> bool {
+pub(super) fn may_be_other_code(ir: &Ir, location: Location, gone: &Locations) -> bool {
     match location.symbol(ir) {
         Some(_) if location.offsets != Offsets::ZERO && location.is_immutable(ir) => true,
         Some(symbol) if ir[symbol].function.is_some() => false,

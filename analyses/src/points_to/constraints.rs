@@ -194,7 +194,7 @@ fn is_blank(ir: &Ir, value: Val) -> bool {
 }
 
 /// Pointers travel between functions, so one function in which null is valid makes it an address in all.
-fn is_null_valid_anywhere(ir: &Ir) -> bool {
+pub(super) fn is_null_valid_anywhere(ir: &Ir) -> bool {
     ir.functions().any(|function| ir[function].declared.has(FunctionFlags::NULL_IS_VALID))
 }
 

@@ -212,9 +212,10 @@ impl Extent {
         (!is_beyond).then(|| Self::new(start, bytes.size))
     }
 
-    /// As [`accessed`](Self::accessed), but `None` too if it may not be written.
+    /// As [`accessed`](Self::accessed), but `None` too if it may not be written, or is [outside](Location::outside).
+    /// That holds only itself, and what is put there escapes.
     pub fn written(ir: &Ir, pointer: Location, bytes: Bytes) -> Option<Self> {
-        Self::accessed(ir, pointer, bytes).filter(|_| !pointer.is_immutable(ir))
+        Self::accessed(ir, pointer, bytes).filter(|_| !pointer.is_immutable(ir) && !pointer.is_outside())
     }
 
     pub fn object(self) -> Val {

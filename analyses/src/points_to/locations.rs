@@ -12,7 +12,7 @@ use super::{Location, Offsets};
 /// More exact offsets into one object become one class of them, which ends `p = p + 8`.
 const MAX_OFFSETS: usize = 4;
 /// In a set of more objects, those that have escaped become [`Location::outside`].
-pub(super) const MAX_NAMED: usize = 24;
+const MAX_NAMED: usize = 24;
 
 static EMPTY: LazyLock<Arc<[Location]>> = LazyLock::new(Arc::default);
 
@@ -36,7 +36,7 @@ impl Locations {
     /// Whether it may be in this very object. To ask about what [`Location::outside`] stands for too, see
     /// [`may_alias`](super::may_alias).
     pub fn names(&self, object: Val) -> bool {
-        self.members().is_none_or(|members| !in_object(members, object).is_empty())
+        self.members().is_none_or(|members| members.binary_search_by_key(&object, |member| member.object).is_ok())
     }
 
     /// Whether it has [`Location::outside`].
@@ -68,21 +68,22 @@ impl Locations {
         objects.map(|same| same[0]).filter(|member| !member.is_outside())
     }
 
-    /// As [`drop_escaped`](Self::drop_escaped), if there are any and that loses nothing or the set is long.
+    /// Lets [`Location::outside`] stand for the members that have escaped, if that loses nothing or the set is long.
     pub(crate) fn shorten(&mut self, escaped: &Self) {
-        let is_long =
-            || self.members().is_some_and(|all| all.len() > MAX_NAMED) && self.one_by_object().count() > MAX_NAMED;
-        if (self.is_open() || is_long()) && self.one_by_object().any(|member| escaped.names(member.object)) {
-            self.drop_escaped(escaped);
-        }
-    }
-
-    /// Lets [`Location::outside`] stand for the members that have escaped.
-    pub(crate) fn drop_escaped(&mut self, escaped: &Self) {
-        if let Some(members) = self.members() {
+        let Some(members) = self.members() else { return };
+        let is_long = || members.len() > MAX_NAMED && self.one_by_object().count() > MAX_NAMED;
+        let has_escaped = |member: &Location| !member.is_outside() && escaped.names(member.object);
+        if (self.is_open() || is_long()) && members.iter().any(has_escaped) {
             let kept = members.iter().filter(|member| !member.is_outside() && !escaped.names(member.object));
             self.0 = Some(kept.copied().chain([Location::outside()]).collect());
         }
+    }
+
+    /// The members in other objects than those.
+    pub(crate) fn without(&self, objects: &Self) -> Self {
+        let kept =
+            |members: &[Location]| members.iter().filter(|member| !objects.names(member.object)).copied().collect();
+        Self(self.members().map(kept))
     }
 
     fn of_sorted(mut members: Vec<Location>) -> Self {

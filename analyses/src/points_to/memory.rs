@@ -2,7 +2,7 @@
 
 use ascribe_framework::lattice::Powerset;
 use ascribe_framework::rules;
-use ascribe_ir::{Ir, Val};
+use ascribe_ir::{Func, Ir, Val};
 
 use super::constraints::*;
 use super::location::{Bytes, Extent};
@@ -23,18 +23,22 @@ rules! {
     /// What is put into exactly this extent.
     pub(super) lattice holds(Extent): Locations;
     /// The extents that a pointer is loaded from.
-    lattice loaded(()): Powerset<Extent>;
+    pub(super) lattice loaded(()): Powerset<Extent>;
     /// What such a load may find.
-    lattice found(Extent): Locations;
+    pub(super) lattice found(Extent): Locations;
     /// The extents that are read as data.
     lattice inspected(()): Powerset<Extent>;
+    /// `(f, p, x)`: an address in the object of `x` is put somewhere through `p`.
+    bag stored(Func, Val, Val);
+    stored(f, p, x) <-- store(f, p, _, x);
+    stored(f, p, x) <-- store_within(f, p, _, x);
+
     cover written[..];
     cover holds[..];
     cover loaded[..];
     cover found[..];
     cover inspected[..];
     reduce holds[..] = |set: &mut Locations| set.shorten(&gone) <-- gone = escaped[()];
-    reduce shared[..] = |set: &mut Locations| set.drop_escaped(&gone) <-- gone = escaped[()];
     reduce found[..] = |set: &mut Locations| set.shorten(&gone) <-- gone = escaped[()];
 
     /// The object starts with something here.
@@ -102,6 +106,13 @@ rules! {
         each other in written[Object(buffer)], if let Some(extent) = put_down(ir, other, to, is_bounded), reached[f],
         set = holds[other];
 
+    /// It is stored where other code can read it.
+    escaped[()] = set.objects() <-- stored(f, p, x), reached[f], targets = points_to[p], set = points_to[x],
+        if targets.is_open();
+    /// It is copied to where other code can read it.
+    escaped[()] = set.objects() <-- copy_out(f, p, buffer, _), each other in written[Object(buffer)], reached[f],
+        targets = points_to[p], set = holds[other], if targets.is_open();
+
     /// Other code may write anywhere in it.
     written[Object(place.object)] = only(Extent::whole(place.object)) <--
         each place in escaped[()], if !place.is_immutable(ir);
@@ -112,11 +123,11 @@ rules! {
         each place in escaped[()], each extent in written[Object(place.object)], set = holds[extent];
 
     /// It is a variable.
-    shared[()] = ir.symbols().map(|symbol| Location::within(ir[symbol].address)).collect::<Locations>() <--
-        if options.earlier.leaves_points_to_open();
+    shared[()] = ir.symbols().map(|symbol| Location::within(ir[symbol].address)).collect::<Locations>().without(&gone) <--
+        if options.earlier.leaves_points_to_open(), gone = frozen escaped[()];
     /// A shared object holds it.
-    shared[()] = set.objects() <--
-        each place in shared[()], each extent in written[Object(place.object)], set = holds[extent];
+    shared[()] = set.objects().without(&gone) <-- each place in shared[()],
+        each extent in written[Object(place.object)], gone = frozen escaped[()], set = holds[extent];
 }
 
 pub(super) fn only(extent: Extent) -> Powerset<Extent> {

@@ -10,6 +10,7 @@
 mod accesses;
 mod calls;
 mod constraints;
+mod dispatch;
 mod library;
 mod location;
 mod locations;
@@ -41,12 +42,13 @@ rules! {
     given options: Options;
     include memory::ThroughMemory;
     include calls::ThroughCalls;
+    include dispatch::ByReceiver;
 
     /// Where the pointer may point. A vector or a large aggregate has one set for all its pointers.
     pub lattice points_to(Val): Locations;
     /// The objects that other code may have the address of.
     pub lattice escaped(()): Locations;
-    /// The objects whose address a variable leads to, so that other calls from outside may find them.
+    /// The objects that have not escaped, but that other calls from outside may find through a variable.
     pub(crate) lattice shared(()): Locations;
     /// The functions that the call's pointer may name. See [`possible_callees`] for all that it may call.
     pub lattice callees(Call): BitSet<Func>;
@@ -105,7 +107,8 @@ rules! {
 /// How many objects that have not escaped a pointer may have. Each costs work at each access.
 fn most_objects(ir: &Ir) -> usize {
     const PAIRS: usize = 2_000_000;
-    (PAIRS / ir.values().len().max(1)).clamp(locations::MAX_NAMED, 1024)
+    // A visitor with a stack slot at each of its uses comes to some dozens, however large the module.
+    (PAIRS / ir.values().len().max(1)).clamp(100, 1024)
 }
 
 /// The objects other than functions.
