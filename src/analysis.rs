@@ -10,6 +10,7 @@ use ascribe_ir::{Edit, Ir, Listing, Module, Position};
 use rayon::ThreadPool;
 use rayon::prelude::*;
 
+use crate::pipeline::within;
 use crate::report::{Explainer, Speller, find_position};
 use crate::{Error, Statistics};
 
@@ -70,7 +71,7 @@ impl Analysis {
             (attribute.name, edits.finish())
         };
         let all = || self.attributes.par_iter().with_max_len(1).map(manifest).collect();
-        self.pool.as_ref().map_or_else(all, |pool| pool.install(all))
+        within(self.pool.as_ref(), all)
     }
 
     /// The position that `@f`, `@f:%x`, `@f:%block` or `@f:ret` names. This prints the module, so it is slow.
@@ -125,11 +126,11 @@ impl Analysis {
     }
 
     /// Frees the cells, on another thread if there is one.
-    pub(crate) fn into_ir(self) -> Arc<Ir> {
+    pub(crate) fn into_ir_and_pool(self) -> (Arc<Ir>, Option<ThreadPool>) {
         let (ir, facts) = (self.facts.shared_ir(), self.facts);
-        if let Some(pool) = self.pool.filter(|pool| pool.current_num_threads() > 1) {
+        if let Some(pool) = self.pool.as_ref().filter(|pool| pool.current_num_threads() > 1) {
             pool.spawn(|| drop(facts));
         }
-        ir
+        (ir, self.pool)
     }
 }

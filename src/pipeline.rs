@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use ascribe_analyses::claims::Verdicts;
 use ascribe_analyses::points_to::{Library, PointsTo};
-use ascribe_analyses::split::{ContextPolicy, Scope, solve_split};
+use ascribe_analyses::split::{ContextPolicy, Scope, is_small, solve_split};
 use ascribe_analyses::{AbstractAttribute, AttributeInfo, CONTROL_REWRITES, Facts, Options, rewrite_control_flow};
 use ascribe_framework::{Budget, Database, LatticeRelation, Program, Relation, Settings, Strategy, Widening, strategy};
 use ascribe_ir::{Ir, Module, Proposal};
@@ -17,8 +17,6 @@ use crate::{Analysis, Error, Statistics};
 
 /// More threads than this find too little to do side by side.
 const USEFUL_THREADS: usize = 4;
-/// The second round reaches a loop that the first has bounded the start of.
-const DEEP_NARROWING: u8 = 2;
 
 /// A set of attributes, rewrites and strategies, and how to run them. One value can serve many modules and threads.
 #[derive(Clone)]
@@ -188,7 +186,8 @@ impl Ascribe {
         self
     }
 
-    /// Sets how often widened cells are narrowed: by default never, and twice if [`deep`](Self::deep).
+    /// Sets how often widened cells are narrowed: by default never, and if [`deep`](Self::deep) once, or twice in a
+    /// module of up to 20,000 values.
     #[must_use]
     pub fn narrowing(mut self, rounds: u8) -> Self {
         self.narrowing = Some(rounds);
@@ -224,21 +223,26 @@ impl Ascribe {
     /// Deduces the facts of a module, and leaves it as it is.
     pub fn analyze(&self, module: &mut Module<'_>) -> Result<Analysis, Error> {
         let mut statistics = Statistics::new(self.settings.strategy.name());
+        let (pool, program) = (self.pool()?, Arc::new(self.program()));
+        let (preparer, unprepared) =
+            (pool.as_ref().filter(|pool| pool.current_num_threads() > 1), Arc::clone(&program));
+        preparer.inspect(|pool| pool.spawn(move || unprepared.prepare()));
         let (ir, mut database) = statistics.time("lower", || {
             let ir = module.lower();
-            (Arc::clone(&ir), self.database(&ir))
+            (Arc::clone(&ir), within(pool.as_ref(), || self.database(&ir)))
         });
-        let (pool, mut settings) = (self.pool()?, self.solve_settings());
+        let mut settings = self.settings_for(&ir, &self.options);
         settings.threads = 0;
         let split = || self.split(&ir, &settings);
         let options = match self.splits() {
-            true => statistics.time("split", || pool.as_ref().map_or_else(split, |pool| pool.install(split))),
+            true => statistics.time("split", || within(pool.as_ref(), split)),
             false => Ok(self.options.clone()),
         };
         let options = options.map_err(|cause| Error::Solve { cause: Box::new(cause), position: None })?;
         database.provide::<Options>(options.clone());
-        let solve = || self.program().solve(&database, &settings);
-        let solved = statistics.time("fixpoint", || pool.as_ref().map_or_else(solve, |pool| pool.install(solve)));
+        settings.narrowing = self.narrowing_for(&ir, &options);
+        let solve = || program.solve(&database, &settings);
+        let solved = statistics.time("fixpoint", || within(pool.as_ref(), solve));
         let solution = solved.map_err(|cause| located(cause, module, &ir))?;
         statistics.add_solve(&solution);
         let enabled = self.names().filter(|name| self.is_enabled(name)).collect();
@@ -255,9 +259,11 @@ impl Ascribe {
     /// Finds one cell's value by solving only what it depends on. `ir` comes from [`Module::lower`].
     pub fn query<L: LatticeRelation>(&self, ir: &Arc<Ir>, key: impl Into<L::Key>) -> Result<L::Value, Error> {
         let failed = |cause| Error::Solve { cause: Box::new(cause), position: None };
-        let (mut database, settings) = (self.database(ir), self.solve_settings());
+        let (mut database, mut settings) = (self.database(ir), self.settings_for(ir, &self.options));
         if self.splits() {
-            database.provide::<Options>(self.split(ir, &settings).map_err(failed)?);
+            let options = self.split(ir, &settings).map_err(failed)?;
+            settings.narrowing = self.narrowing_for(ir, &options);
+            database.provide::<Options>(options);
         }
         self.program().query::<L>(&database, key, &settings).map(|(value, _)| value).map_err(failed)
     }
@@ -290,7 +296,7 @@ impl Ascribe {
         let analysis = self.analyze(module)?;
         let mut statistics = if self.counts_facts { analysis.statistics() } else { analysis.statistics.clone() };
         let edits = statistics.time("manifest", || analysis.edits_by_attribute());
-        let (ir, mut approved) = (analysis.into_ir(), Vec::new());
+        let ((ir, pool), mut approved) = (analysis.into_ir_and_pool(), Vec::new());
         for (name, edits) in edits {
             let count = &mut statistics.attributes.entry(name).or_default().edits;
             for edit in edits {
@@ -303,7 +309,7 @@ impl Ascribe {
         statistics.time("apply", || module.apply(&ir, approved))?;
         drop(ir);
 
-        let done = rewrite_control_flow(module, &self.options, |name| self.is_enabled(name), approve)?;
+        let done = rewrite_control_flow(module, &self.options, pool.as_ref(), |name| self.is_enabled(name), approve)?;
         for ((name, _), (edits, time)) in
             CONTROL_REWRITES.into_iter().zip(done).filter(|((name, _), _)| self.is_enabled(name))
         {
@@ -355,9 +361,22 @@ impl Ascribe {
         })
     }
 
-    fn solve_settings(&self) -> Settings {
+    /// Rounds of narrowing for a solve that starts from `options`.
+    fn narrowing_for(&self, ir: &Ir, options: &Options) -> u8 {
+        let is_built_in = self.added.iter().all(|&name| name == Verdicts::NAME);
+        self.narrowing.unwrap_or(match options.deep {
+            false => 0,
+            // The second round reaches a loop that the first has bounded the start of.
+            true if is_small(ir) => 2,
+            // The bounds that the split has left are narrowed already.
+            true if options.has_split() && is_built_in => 0,
+            true => 1,
+        })
+    }
+
+    fn settings_for(&self, ir: &Ir, options: &Options) -> Settings {
         let mut settings = self.settings.clone();
-        settings.narrowing = self.narrowing.unwrap_or(if self.options.deep { DEEP_NARROWING } else { 0 });
+        settings.narrowing = self.narrowing_for(ir, options);
         settings
     }
 
@@ -382,6 +401,14 @@ impl Ascribe {
         let failed =
             |cause: rayon::ThreadPoolBuildError| Box::new(ascribe_framework::Error::Threads(cause.to_string()));
         built.transpose().map_err(|cause| Error::Solve { cause: failed(cause), position: None })
+    }
+}
+
+/// Without a pool of our own, in the one that the caller runs in.
+pub(crate) fn within<T: Send>(pool: Option<&ThreadPool>, work: impl FnOnce() -> T + Send) -> T {
+    match pool {
+        Some(pool) => pool.install(work),
+        None => work(),
     }
 }
 

@@ -29,6 +29,12 @@ impl Options {
     /// 2,048 choices of its operands.
     pub const MAX_POTENTIAL_VALUES: u16 = 1024;
 
+    /// Whether these are the options that a split has returned with its result.
+    #[doc(hidden)]
+    pub fn has_split(&self) -> bool {
+        self.earlier.split.is_some()
+    }
+
     /// The same, for a solve that builds on an earlier one.
     pub(crate) fn after(&self, earlier: Earlier) -> Self {
         Self { earlier: Arc::new(earlier), ..self.clone() }

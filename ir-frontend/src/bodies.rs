@@ -1,4 +1,4 @@
-//! Lowering and editing one function at a time.
+//! Lowering and editing a few functions at a time.
 
 use std::marker::PhantomData;
 
@@ -6,7 +6,11 @@ use crate::llvm::codes::{opcode, value_kind};
 use crate::lower::BodyLowering;
 use crate::{Edit, Error, Func, Ir, Module, apply, llvm};
 
-/// A module of which one function at a time is lowered, without predicate copies or initializers.
+/// How many values a batch of bodies has at least: few enough to stay in the cache.
+const BATCH: usize = 3000;
+
+/// A module of which a few functions at a time are lowered, without predicate copies, initializers, the
+/// attributes of arguments or the distances of offsets.
 ///
 /// For a rewrite that looks at no other body, this is quicker than lowering all of them first: the tables stay small,
 /// and LLVM's objects are still in the cache when they are edited.
@@ -18,28 +22,47 @@ pub struct Bodies<'m> {
 }
 
 impl Module<'_> {
-    /// Starts to work on one function at a time.
+    /// Two sets of tables, so that one can be read while the other is filled. Both must not hold the same function.
     #[doc(hidden)]
-    pub fn bodies(&mut self) -> Bodies<'_> {
+    pub fn bodies(&mut self) -> [Bodies<'_>; 2] {
         self.lowered = None;
-        Bodies { module: self.raw, lowering: BodyLowering::new(self.raw), borrow: PhantomData }
+        let lowering = BodyLowering::new(self.raw);
+        [lowering.clone(), lowering].map(|lowering| Bodies { module: self.raw, lowering, borrow: PhantomData })
     }
 }
 
 impl Bodies<'_> {
-    /// The functions whose bodies may be rewritten, in the module's order.
-    pub fn editable(&self) -> Vec<Func> {
-        let ir = self.lowering.ir();
-        ir.functions().filter(|&function| ir[function].editable).collect()
+    /// The functions that have more than one block and may be rewritten, in the module's order.
+    pub fn with_control_flow(&self) -> Vec<Func> {
+        let (ir, handles) = (self.ir(), self.lowering.handles());
+        let has_second_block = |function| llvm::blocks(handles.function(function)).nth(1).is_some();
+        ir.functions().filter(|&function| ir[function].editable && has_second_block(function)).collect()
     }
 
-    /// The module with only this function's body. It is lowered again only if it has been edited or replaced since.
+    /// The module with only this function's body.
     pub fn lower(&mut self, function: Func) -> &Ir {
-        self.lowering.lower(function);
+        self.lowering.forget();
+        self.lowering.add(function);
+        self.ir()
+    }
+
+    /// Lowers a batch of the next functions in place of the last, and returns them.
+    pub fn lower_some(&mut self, functions: &mut impl Iterator<Item = Func>) -> Vec<Func> {
+        self.lowering.forget();
+        let (full, mut batch) = (self.ir().values().len() + BATCH, Vec::new());
+        while let Some(function) = (self.ir().values().len() < full).then(|| functions.next()).flatten() {
+            self.lowering.add(function);
+            batch.push(function);
+        }
+        batch
+    }
+
+    /// The module with the bodies that were lowered last.
+    pub fn ir(&self) -> &Ir {
         self.lowering.ir()
     }
 
-    /// Applies edits to the instructions and blocks of the function that was lowered last.
+    /// Applies edits to the instructions and blocks of the functions that were lowered last.
     pub fn apply(&mut self, edits: &[Edit]) -> Result<(), Error> {
         if edits.is_empty() {
             return Ok(());

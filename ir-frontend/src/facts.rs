@@ -123,12 +123,15 @@ lowered! {
 
 /// All relations of a module, and the [`Ir`] itself for `given ir: Ir;`.
 pub fn database(ir: &Arc<Ir>) -> Database {
-    let mut rows = Rows::default();
-    ir.values().for_each(|value| rows.value(ir, value));
-    ir.functions().for_each(|function| rows.control(ir, function));
-    let mut database = Database::default();
+    let (mut rows, mut database) = (Rows::default(), Database::default());
+    let mut list = || {
+        ir.values().for_each(|value| rows.value(ir, value));
+        ir.functions().for_each(|function| rows.control(ir, function));
+    };
+    let mut rank = || crate::ranks::rank_keys(ir, &mut database);
+    // A caller that runs in no pool has asked for no threads.
+    _ = if rayon::current_thread_index().is_some() { rayon::join(list, rank) } else { (list(), rank()) };
     rows.store(&mut database);
-    crate::ranks::rank_keys(ir, &mut database);
     database.provide::<Ir>(Arc::clone(ir));
     database
 }

@@ -9,6 +9,7 @@ use crate::restraints::tables::{NAMING_STRINGS, has_name};
 /// Named metadata that describes the compiler, in words that name nothing.
 const PROSE: &str = "llvm.ident llvm.commandline";
 
+#[derive(Clone)]
 pub(crate) struct Mentions {
     module: llvm::Module,
     /// The metadata and the constants that have been searched.

@@ -27,7 +27,7 @@ impl Module<'_> {
 }
 
 impl Bodies<'_> {
-    /// Describes edits to the function that was lowered last, if there are any.
+    /// Describes edits to one of the functions that were lowered last, if there are any.
     pub fn propose<'a>(&'a self, edits: &'a [Edit]) -> Option<Proposal<'a>> {
         let main = edits.iter().find(|edit| !matches!(edit, Edit::Hoist(..)))?;
         Some(Proposal { ir: self.lowering.ir(), handles: self.lowering.handles(), edits, main })

@@ -5,6 +5,7 @@ mod check;
 mod compare;
 mod export;
 mod files;
+mod heap;
 mod interrupt;
 mod settings;
 mod show;
@@ -117,7 +118,8 @@ fn optimize(ascribe: Ascribe, files: &Rewriting, stats: Option<&Path>, shared: &
         }
     }
     ascribe.counts_facts = stats.is_some();
-    let mut module = files::read(&files.input, shared)?;
+    let read = || files::read(&files.input, shared);
+    let mut module = if ascribe.settings.threads > 1 { heap::warming(&files.input, read) } else { read() }?;
     let reading = started.elapsed();
     let mut statistics = ascribe.optimize(&mut module)?;
     warn_of_budget(&statistics);

@@ -10,8 +10,6 @@ use crate::Facts;
 use crate::values::potential::values;
 use crate::values::range::range;
 
-/// A module with more values is left as it is.
-const SMALL_MODULE: usize = 20_000;
 /// The most rounds of a loop that a counter bounds, and the rounds of any other.
 const MAX_ROUNDS: usize = 129;
 const GUESSED_ROUNDS: usize = 8;
@@ -22,7 +20,7 @@ const BUDGET: usize = 6_000;
 /// Live natural loops, each after those within it.
 pub fn short_loops(facts: &Facts) -> Vec<Peeling> {
     let ir = facts.ir();
-    let functions = facts.functions().filter(|_| ir.values().len() <= SMALL_MODULE);
+    let functions = facts.functions().filter(|_| crate::split::is_small(ir));
     let mut loops: Vec<_> =
         functions.flat_map(|function| ir[function].blocks()).filter_map(|header| natural_loop(facts, header)).collect();
     loops.sort_by_key(Vec::len);

@@ -4,6 +4,7 @@ use ascribe_framework::rules;
 use ascribe_ir::facts::*;
 use ascribe_ir::{Call, Change, Func, Ir, Kind, Point, ReadWrite, Val};
 
+use crate::Options;
 use crate::effects::memory::memory;
 use crate::effects::nounwind::may_unwind;
 use crate::effects::willreturn::may_hang;
@@ -13,6 +14,7 @@ use crate::values::potential::values;
 rules! {
     pub(crate) struct Needs;
     given ir: Ir;
+    given options: Options;
 
     /// The call can go if its result is not used.
     pub(crate) relation pure_call(Call);
@@ -21,12 +23,14 @@ rules! {
 
     pure_call(c) <-- call(c, _, _), if can_erase(ir, c), !may_unwind[c], !may_hang[c],
         effects = memory[c], if !effects.ways().contains(ReadWrite::WRITE);
-    cover needed[v] <-- instruction(v, _), if ir.is_erasable(v) || matches!(ir[v].kind, Kind::Lifetime { .. });
-    cover needed[ir[c].value] <-- pure_call(c);
+    cover needed[v] <-- if !options.earlier.is_round, instruction(v, _),
+        if ir.is_erasable(v) || matches!(ir[v].kind, Kind::Lifetime { .. });
+    cover needed[ir[c].value] <-- if !options.earlier.is_round, pure_call(c);
 
     /// An instruction that stays uses it. A use that becomes a constant does not count, nor one that only hands it to a
     /// parameter or a result that goes.
-    needed[source] <-- instruction(user, _), if !matches!(ir[user].kind, Kind::Lifetime { .. }),
+    needed[source] <-- if !options.earlier.is_round, instruction(user, _),
+        if !matches!(ir[user].kind, Kind::Lifetime { .. }),
         for (x, at, receiver) in inputs(ir, user), for source in sources(ir, ir.original(x)), live[at],
         set = frozen values[x], if set.replacement().is_none() || !ir.is_replaceable(ir.original(x)),
         needed[user], needed[receiver];

@@ -80,16 +80,21 @@ fn moved(base: Nullness, step: Offset, null_is_invalid: bool, index_is_not_zero:
 }
 
 fn compare(left: Nullness, predicate: Predicate, right: Nullness) -> PotentialValues {
-    // Null is the least address, and two others may be in any order.
-    let samples = |side: Nullness| {
-        [(Nullness::NULL, 0), (Nullness::NONNULL, 1), (Nullness::NONNULL, 2), (Nullness::NONNULL, 3)]
-            .into_iter()
-            .filter(move |sample| side.contains(sample.0))
-            .map(|(_, address)| Int::new(2, address))
-    };
     PotentialValues::of_truths(
-        samples(left).flat_map(|left| samples(right).map(move |right| left.compare(predicate, &right))),
+        [false, true]
+            .into_iter()
+            .filter(|&truth| may_hold(left, if truth { predicate } else { predicate.inverse() }, right)),
     )
+}
+
+fn may_hold(left: Nullness, predicate: Predicate, right: Nullness) -> bool {
+    use Predicate::*;
+    // Null is the least address, unless the order is signed. Two others may be in any order.
+    let may_be = |ours, theirs| left.contains(ours) && right.contains(theirs);
+    may_be(Nullness::NONNULL, Nullness::NONNULL)
+        || may_be(Nullness::NULL, Nullness::NULL) && matches!(predicate, Eq | Ule | Uge | Sle | Sge)
+        || may_be(Nullness::NULL, Nullness::NONNULL) && !matches!(predicate, Eq | Ugt | Uge)
+        || may_be(Nullness::NONNULL, Nullness::NULL) && !matches!(predicate, Eq | Ult | Ule)
 }
 
 impl ValueDomain for nullness {
@@ -113,7 +118,7 @@ impl ValueDomain for nullness {
     }
 
     fn assume(value: &Nullness, predicate: Predicate, other: &Nullness, _: Type) -> Nullness {
-        value.iter().filter(|&side| compare(side, predicate, *other).may_be_int(&Int::from_bool(true))).collect()
+        value.iter().filter(|&side| may_hold(side, predicate, *other)).collect()
     }
 
     fn accessed(value: &Nullness, _: u8, nonnull: bool) -> Nullness {
@@ -166,5 +171,27 @@ impl AbstractAttribute for NonNull {
     fn checks(_: &Facts, checks: &mut Checks<'_>) {
         let test = |side| if side == Nullness::NULL { Term::value().equals(0) } else { Term::value() };
         checks.values::<nullness>(|found, _| Some(Term::any(found.iter().map(test))));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_comparison_may_hold_exactly_if_it_does_for_some_addresses() {
+        use Predicate::*;
+        let addresses = |side: Nullness| {
+            let is_possible =
+                move |&address: &u64| side.contains(if address == 0 { Nullness::NULL } else { Nullness::NONNULL });
+            (0..8).filter(is_possible).map(|address| Int::new(3, address))
+        };
+        let sides = || (0..4).map(Nullness::from_bits_retain);
+        for (left, right) in sides().flat_map(|left| sides().map(move |right| (left, right))) {
+            for predicate in [Eq, Ne, Ult, Ule, Ugt, Uge, Slt, Sle, Sgt, Sge] {
+                let holds = addresses(left).any(|ours| addresses(right).any(|theirs| ours.compare(predicate, &theirs)));
+                assert_eq!(may_hold(left, predicate, right), holds, "{left:?} {predicate:?} {right:?}");
+            }
+        }
     }
 }

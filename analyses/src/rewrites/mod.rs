@@ -11,6 +11,7 @@ mod signatures;
 use std::time::Duration;
 
 use ascribe_ir::{Error, Module, Proposal};
+use rayon::ThreadPool;
 
 use crate::Options;
 
@@ -27,9 +28,9 @@ pub const CONTROL_REWRITES: [(&str, &str); 2] = [
 pub fn rewrite_control_flow(
     module: &mut Module<'_>,
     options: &Options,
+    pool: Option<&ThreadPool>,
     enabled: impl Fn(&str) -> bool,
     approve: impl FnMut(&'static str, &Proposal<'_>) -> bool,
 ) -> Result<[(usize, Duration); CONTROL_REWRITES.len()], Error> {
-    let [threading, folding] = CONTROL_REWRITES.map(|(name, _)| enabled(name));
-    control::run(module, options, threading, folding, approve)
+    control::run(module, options, pool, CONTROL_REWRITES.map(|(name, _)| enabled(name)), approve)
 }

@@ -50,6 +50,7 @@ rules! {
     /// `(parameter, call)`: the call would have to load the fields. From a stack slot they can stay in registers
     /// instead.
     relation loading_call(Val, Call);
+    relation has_fields(Func);
     /// The function has a parameter whose fields could change under it.
     relation watched(Func);
     /// Since the function was entered, memory that its caller can reach may have changed.
@@ -57,8 +58,10 @@ rules! {
     /// The parameter has to stay a pointer.
     pub(crate) lattice by_reference(Val): bool;
 
-    parameter_use(p, user, part(ir, p, user, how)) <-- pointer_use(p, user, how, at), if ir.can_privatize(p), live[at],
-        outcome = values[user], if how != Use::NullTest || outcome.replacement().is_none();
+    parameter_use(p, user, part(ir, p, user, how)) <--
+        pointer_use(p, user, how, at), if how != Use::NullTest && ir.can_privatize(p), live[at];
+    parameter_use(p, user, None) <-- pointer_use(p, user, Use::NullTest, at), if ir.can_privatize(p), live[at],
+        outcome = values[user], if outcome.replacement().is_none();
     addressed(p) <-- parameter_use(p, _, None);
     /// A caller may not be given loads.
     addressed(p) <--
@@ -66,8 +69,9 @@ rules! {
     addressed(p) <-- derived(_, p, at), if ir.can_privatize(p), live[at];
     field_access(p, user, part) <--
         parameter_use(p, user, ?Some(part)), !addressed(p), if let Some(f) = ir.function_of(p), retypable(f);
+    has_fields(f) <-- field_access(p, _, _), if let Some(f) = ir.function_of(p);
     loading_call(p, c) <--
-        direct_call(c, f, at), retypable(f), live[at], for (p, &passed) in ir[f].parameters().zip(ir.arguments(c)),
+        direct_call(c, f, at), has_fields(f), live[at], for (p, &passed) in ir[f].parameters().zip(ir.arguments(c)),
         if ir.can_privatize(p) && !is_byval(ir, p) && !is_on_stack(ir, passed);
 
     watched(f) <-- field_access(p, _, _), if let Some(f) = ir.function_of(p), shared[p];

@@ -51,6 +51,8 @@ pub(crate) struct Earlier {
     pub versions: Arc<Versions>,
     /// Objects that are taken to escape from the start, which spares finding that out again.
     escaped: Option<Locations>,
+    /// Whether the solve is of the split module, whose results lead to no edit.
+    pub is_round: bool,
     /// For the unsplit run.
     pub split: Option<Split>,
     single_blocks: BTreeSet<Val>,
@@ -66,7 +68,7 @@ impl Debug for Earlier {
 
 impl Earlier {
     pub(super) fn for_round(dead: Vec<bool>, versions: Arc<Versions>) -> Self {
-        Self { dead, versions, ..Self::default() }
+        Self { dead, versions, is_round: true, ..Self::default() }
     }
 
     pub(super) fn with_escaped(self, escaped: Option<Locations>) -> Self {

@@ -26,6 +26,12 @@ use crate::values::potential::values;
 const ROUND_BUDGET: usize = 150_000;
 const MAX_ROUNDS: usize = 8;
 
+/// Whether a module is small enough for the dearest means: unfolding calls in full, peeling loops, and more narrowing.
+#[doc(hidden)]
+pub fn is_small(ir: &Ir) -> bool {
+    ir.values().len() <= 20_000
+}
+
 /// Which rules a solve needs.
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

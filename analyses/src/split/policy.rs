@@ -4,8 +4,6 @@ use std::fmt::Debug;
 
 use ascribe_ir::{Call, Constant, Func, Ir};
 
-/// A module with more values than this is not unfolded in full.
-const SMALL_MODULE: usize = 20_000;
 /// The most values in a function that is copied for a reason of its own.
 const SMALL_FUNCTION: usize = 120;
 /// How many calls tell the contexts of a small module apart, and how deep wrappers are followed.
@@ -103,7 +101,7 @@ pub struct Adaptive;
 
 impl ContextPolicy for Adaptive {
     fn context(&self, calling: &Calling<'_>) -> Vec<Call> {
-        match calling.ir.values().len() <= SMALL_MODULE {
+        match super::is_small(calling.ir) {
             true if is_aimless(calling) => Vec::new(),
             true => CallStrings(DEPTH).context(calling),
             false if calling.allocates => AllocationWrappers.context(calling),

@@ -36,6 +36,10 @@ rules! {
     /// The same for a parameter, given what the function goes on to do with it. That is found after liveness.
     lattice on_entry(Val): Undefined;
 
+    /// `(v)`: an instruction whose result is as well defined as its operands, unless it makes poison.
+    bag followed(Val);
+    followed(v) <-- instruction(v, _), if is_followed(ir, v);
+
     /// The parameter is so.
     on_entry[p] := *flaws <-- parameter(_, _, p), flaws = undefined[p];
     /// A use on every path requires it to be well defined.
@@ -64,13 +68,11 @@ rules! {
     undefined[v] = Undefined::POISON <-- annotated(v), if ir.declared(v).may_poison();
     /// An operand is not well defined.
     undefined[v] := *x <--
-        instruction(v, _), if is_followed(ir, v), for &operand in inputs(ir, v), if !is_defined(ir, operand),
-        x = undefined[operand];
+        followed(v), for &operand in inputs(ir, v), if !is_defined(ir, operand), x = undefined[operand];
     /// What decides this part of a select or of a `with.overflow` is not well defined.
     undefined[part] := *x <-- part_of(part, whole), for &operand in deciding(ir, part, whole), x = undefined[operand];
     /// The operation can make poison.
-    undefined[v] := if makes_poison(ir, v) { Undefined::POISON } else { Undefined::empty() } <--
-        instruction(v, _), if is_followed(ir, v);
+    undefined[v] := if makes_poison(ir, v) { Undefined::POISON } else { Undefined::empty() } <-- followed(v);
 }
 
 fn of_constant(stated: &Constant) -> Undefined {

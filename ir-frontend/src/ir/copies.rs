@@ -278,7 +278,7 @@ impl<'a> Copier<'a> {
             kind,
             at: self.points.id(source[value].at),
             block: self.blocks.id(source[value].block),
-            function: Some(function),
+            function,
             original: self.values.id(source.original(value)),
             ..source[value].clone()
         });

@@ -39,6 +39,9 @@ ids! {
     pub Point = "p";
 }
 
+const NO_FUNCTION: Func = Func(u32::MAX);
+const _: () = assert!(size_of::<Value>() == 64);
+
 impl Val {
     /// Stands for whatever receives a value outside the module. It has no row, and all its cells are top.
     pub fn outside() -> Self {
@@ -225,7 +228,7 @@ impl Ir {
     /// The function that a value belongs to; `None` for a constant.
     #[inline]
     pub fn function_of(&self, value: Val) -> Option<Func> {
-        self[value].function
+        Some(self[value].function).filter(|&function| function != NO_FUNCTION)
     }
 
     /// An instruction's operands in LLVM's order, without blocks; a call's callee is last. Where a condition refines an
@@ -328,7 +331,7 @@ impl Ir {
 
     /// The position of a value.
     pub fn position(&self, value: Val) -> Position {
-        match (self[value].kind, self[value].function) {
+        match (self[value].kind, self.function_of(value)) {
             (Kind::Argument(index), Some(function)) => Position::Argument(function, index),
             (Kind::Returned, Some(function)) => Position::Returned(function),
             (Kind::Call(call), _) => Position::CallSiteReturned(call),
@@ -388,7 +391,7 @@ impl Ir {
 
     pub(crate) fn add_value(&mut self, kind: Kind, ty: Type, place: Option<(Func, Block)>) -> Val {
         let original = Val(self.values.len() as u32);
-        let (function, block) = (place.map(|place| place.0), place.map_or(Block(0), |place| place.1));
+        let (function, block) = place.unwrap_or((NO_FUNCTION, Block(0)));
         let at = Point::always();
         let (operands, forbidden, conversion) = Default::default();
         self.values.push(Value {

@@ -105,6 +105,8 @@ pub enum Constant {
 /// One row of the table of values.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
+// Rules wait more for these than for anything else, so each has one line of the cache.
+#[repr(align(64))]
 pub struct Value {
     /// What it is or does.
     pub kind: Kind,
@@ -114,7 +116,8 @@ pub struct Value {
     pub at: Point,
     /// An instruction's block; for an argument, the entry block. Meaningless for constants and declarations.
     pub block: Block,
-    pub(crate) function: Option<Func>,
+    /// [`NO_FUNCTION`](super::NO_FUNCTION) for a constant, since an `Option` would not fit.
+    pub(super) function: Func,
     pub(crate) original: Val,
     pub(crate) operands: Span,
     pub(crate) attributes: u32,

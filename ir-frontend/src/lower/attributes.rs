@@ -85,6 +85,7 @@ struct Meaning {
     value: ValueFlags,
 }
 
+#[derive(Clone)]
 pub(super) struct Reader {
     /// By LLVM's kind number.
     meanings: Vec<Meaning>,

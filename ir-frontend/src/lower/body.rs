@@ -58,6 +58,7 @@ impl Lowering {
     fn number(&mut self, function: Func) -> Blocks {
         let first = self.ir.blocks.len();
         let mut ids = HashMap::new();
+        self.previous = None;
         self.locals.clear();
         // Clearing costs as much as the capacity, which one huge function must not make every later one pay.
         self.locals.shrink_to(4096);

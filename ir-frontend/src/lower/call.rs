@@ -164,8 +164,12 @@ impl Lowering {
         call
     }
 
-    /// Returns an argument's attributes. Where the call states more than the callee, it becomes a value of its own.
+    /// Returns an argument's attributes, which only facts need. Where the call states more than the callee, it becomes a
+    /// value of its own.
     fn argument(&mut self, call: Call, value: Val, handle: llvm::Value, position: u32, callee: Option<Func>) -> u32 {
+        if !self.for_facts {
+            return 0;
+        }
         let own = self.value_attributes(handle, position + 1);
         let parameter = callee.and_then(|callee| self.ir[callee].parameters().nth(position as usize));
         let caller = self.ir[self.ir[value].block].function;
@@ -179,12 +183,7 @@ impl Lowering {
             (&self.ir.attributes[own as usize], self.ir[value].operands.start as usize + position as usize);
         let narrows = stated.restricts() || stated.has(ValueFlags::NOUNDEF) || stated.dereferenceable_or_null > 0;
         let may_have_body = callee.is_none_or(|callee| self.ir[callee].editable);
-        if self.for_facts
-            && both != inherited
-            && narrows
-            && may_have_body
-            && !stated.flags.intersects(ValueFlags::ABI_MEMORY)
-        {
+        if both != inherited && narrows && may_have_body && !stated.flags.intersects(ValueFlags::ABI_MEMORY) {
             let (operand, place) = (self.ir.operands[slot], self.ir.function_of(value).zip(Some(self.ir[value].block)));
             let (passed, at) =
                 (self.ir.add_value(Kind::Passed(call, position), self.ir[operand].ty, place), self.ir[value].at);

@@ -22,7 +22,12 @@ impl Lowering {
     /// The id of an operand.
     #[inline]
     pub(super) fn value(&mut self, handle: llvm::Value) -> Val {
-        match llvm::value_kind(handle) {
+        self.value_of_kind(handle, llvm::value_kind(handle))
+    }
+
+    #[inline]
+    pub(super) fn value_of_kind(&mut self, handle: llvm::Value, kind: u32) -> Val {
+        match kind {
             // The C API has no kind for `no_cfi` and `dso_local_equivalent`, and calls them instructions.
             value_kind::INSTRUCTION | value_kind::ARGUMENT => {
                 self.locals.get(&handle).copied().unwrap_or_else(|| self.shared(handle, value_kind::INSTRUCTION))

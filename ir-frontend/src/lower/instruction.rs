@@ -4,7 +4,7 @@ use ascribe_arith::{Flags, Op, Operation};
 use ascribe_framework::Key;
 
 use super::body::Blocks;
-use super::{Lowering, constant, operation};
+use super::{Lowering, constant, operation, types};
 use crate::llvm::codes::{opcode, ordering, type_kind, value_kind};
 use crate::{Access, Change, Conversion, Kind, Ordering, Place, Pooled, Type, Val, llvm};
 
@@ -40,7 +40,8 @@ impl Lowering {
                 Kind::ComparePointers(operation::predicate(handle))
             }
             opcode::BIT_CAST if ty.is_pointer() && first_type == Some(ty) => Kind::Identity,
-            opcode::GET_ELEMENT_PTR if ty.is_pointer() => Kind::Offset(self.types.offset(handle)),
+            opcode::GET_ELEMENT_PTR if ty.is_pointer() && self.for_facts => Kind::Offset(self.types.offset(handle)),
+            opcode::GET_ELEMENT_PTR if ty.is_pointer() => Kind::Offset(types::any_offset(handle)),
             opcode::ALLOCA => self.alloca(value, handle),
             opcode::LOAD => {
                 self.ir.value_mut(value).attributes = self.metadata_attributes(handle, ty);
@@ -68,12 +69,16 @@ impl Lowering {
         let lowered = self.ir.value_mut(value);
         (lowered.kind, lowered.conversion) = (kind, conversion(code).filter(|_| matches!(kind, Kind::Pure { .. })));
         self.restrain(value, handle, code);
+        self.previous = Some((handle, value));
     }
 
     fn push_operand(&mut self, operand: llvm::Value) {
+        if let Some((_, previous)) = self.previous.filter(|&(handle, _)| handle == operand) {
+            return self.ir.operands.push(previous);
+        }
         let value = match llvm::value_kind(operand) {
             value_kind::BASIC_BLOCK => return,
-            _ => self.value(operand),
+            kind => self.value_of_kind(operand, kind),
         };
         self.ir.operands.push(value);
     }

@@ -24,8 +24,11 @@ use crate::mentions::Mentions;
 use crate::predicates::Splitter;
 use crate::{Block, Func, Ir, Place, Val};
 
+/// About how many values a block of C comes to.
+const VALUES_PER_BLOCK: usize = 7;
+
 /// LLVM's objects by our ids.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Handles {
     /// `None` for what exists only in the facts.
     pub values: Vec<Option<LlvmValue>>,
@@ -55,6 +58,7 @@ impl Handles {
     }
 }
 
+#[derive(Clone)]
 struct Lowering {
     ir: Ir,
     handles: Handles,
@@ -69,6 +73,8 @@ struct Lowering {
     constants: HashMap<LlvmValue, Val>,
     /// The arguments and instructions of the current function.
     locals: HashMap<LlvmValue, Val>,
+    /// The instruction before the current one, which most operands are.
+    previous: Option<(LlvmValue, Val)>,
     /// The metadata of the current instruction.
     attached: llvm::Attachments,
     /// By function, how a call of it is lowered.
@@ -90,6 +96,7 @@ impl Lowering {
             mentions: for_facts.then(|| Mentions::in_heads(module)),
             constants: HashMap::new(),
             locals: HashMap::new(),
+            previous: None,
             attached: llvm::Attachments::new(),
             builtins: Vec::new(),
         };
@@ -103,6 +110,8 @@ impl Lowering {
 pub(crate) fn lower(module: llvm::Module) -> (Ir, Handles) {
     let mut lowering = Lowering::with_heads(module, true);
     let mut splitter = Splitter::default();
+    // Growing the largest table step by step would copy it, and take fresh pages each time.
+    lowering.ir.values.reserve(VALUES_PER_BLOCK * llvm::functions(module).flat_map(llvm::blocks).count());
     for function in lowering.ir.functions() {
         if llvm::is_declaration(lowering.handles.function(function)) == 0 {
             let blocks = lowering.body(function);

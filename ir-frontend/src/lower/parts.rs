@@ -7,14 +7,15 @@ use hashbrown::HashSet;
 use super::Lowering;
 use super::operation::Builtin;
 use crate::llvm::codes::{opcode, type_kind};
-use crate::{Constant, Ir, Kind, Leaf, Part, Type, Val, llvm};
+use crate::{Constant, Conversion, Ir, Kind, Leaf, Part, Type, Val, llvm};
 
 impl Lowering {
     /// Runs after the split by conditions, so that what an `insertvalue` takes is the copy in scope.
     pub(super) fn split_aggregates(&mut self) {
-        let (mut seen, mut aggregates) = (HashSet::new(), Vec::new());
+        let (mut seen, mut aggregates, mut extractions) = (HashSet::new(), Vec::new(), Vec::new());
         for value in self.ir.values() {
             let ty = self.ir[value].ty;
+            extractions.extend((self.ir.conversion(value) == Some(Conversion::Extract)).then_some(value));
             if matches!(ty, Type::Other(_)) && self.ir[value].kind != Kind::Unreached {
                 if seen.insert(ty) {
                     self.lay_out(value);
@@ -27,9 +28,7 @@ impl Lowering {
                 self.split(aggregate);
             }
         }
-        if !aggregates.is_empty() {
-            self.ir.values().for_each(|value| self.note_extraction(value));
-        }
+        extractions.into_iter().for_each(|value| self.note_extraction(value));
     }
 
     /// Records the layout of a value's type, if that is a small aggregate of a fixed size.
@@ -160,7 +159,8 @@ impl Lowering {
         let part = |index: usize| {
             let (ty, operation) = (self.ir.layout(whole.ty)[index].ty, self.overflow_operation(aggregate, index));
             let kind = Kind::Part(Part { index: index as u8, closes_cycles, operation });
-            let part = self.ir.add_value(kind, ty, whole.function.map(|function| (function, whole.block)));
+            let part =
+                self.ir.add_value(kind, ty, self.ir.function_of(aggregate).map(|function| (function, whole.block)));
             self.ir.set_operands(part, [aggregate]);
             let lowered = self.ir.value_mut(part);
             (lowered.at, lowered.attributes) = (whole.at, whole.attributes);

@@ -12,6 +12,7 @@ use crate::{Change, Func, FunctionFlags, Kind, Val, llvm};
 const OF_FUNCTIONS: Change = Change::from_bits_truncate(Change::REPLACE.bits() - 1);
 
 /// The tables, by LLVM's numbers and handles.
+#[derive(Clone)]
 pub(super) struct Lookup {
     keywords: Vec<Change>,
     metadata: HashMap<u32, Change>,

@@ -1,13 +1,14 @@
-//! Lowers one body after another into the same tables.
+//! Lowers one batch of bodies after another into the same tables.
 
 use ascribe_framework::Key;
 
 use super::{Handles, Lowering};
 use crate::{Func, Ir, Kind, Span, Val, llvm};
 
+#[derive(Clone)]
 pub(crate) struct BodyLowering {
     lowering: Lowering,
-    current: Option<Func>,
+    current: Vec<Func>,
     /// How many values, constants and points the heads of functions and variables take.
     heads: (usize, usize, usize),
 }
@@ -17,7 +18,7 @@ impl BodyLowering {
         let mut lowering = Lowering::with_heads(module, false);
         let ir = &mut lowering.ir;
         ir.functions.iter_mut().for_each(|function| function.exact = false);
-        Self { heads: (ir.values.len(), ir.constants.len(), ir.points.len()), lowering, current: None }
+        Self { heads: (ir.values.len(), ir.constants.len(), ir.points.len()), lowering, current: Vec::new() }
     }
 
     pub fn ir(&self) -> &Ir {
@@ -28,26 +29,22 @@ impl BodyLowering {
         &self.lowering.handles
     }
 
-    pub fn lower(&mut self, function: Func) {
-        if self.current != Some(function) {
-            self.forget();
-            if llvm::is_declaration(self.lowering.handles.function(function)) == 0 {
-                self.lowering.body(function);
-                self.current = Some(function);
-            }
+    pub fn add(&mut self, function: Func) {
+        if llvm::is_declaration(self.lowering.handles.function(function)) == 0 {
+            self.lowering.body(function);
+            self.current.push(function);
         }
     }
 
-    /// Drops the current body, and the constants that came with it.
+    /// Drops the current bodies, and the constants that came with them.
     pub fn forget(&mut self) {
-        let Some(function) = self.current.take() else { return };
         let (Lowering { ir, handles, constants, .. }, (values, pooled, points)) = (&mut self.lowering, self.heads);
         for value in
             Span::new(values, ir.values.len()).ids::<Val>().filter(|&value| matches!(ir[value].kind, Kind::Constant(_)))
         {
             handles.get(value).and_then(|handle| constants.remove(&handle));
         }
-        ir.functions[function.index() as usize].blocks = Span::default();
+        self.current.drain(..).for_each(|function| ir.functions[function.index() as usize].blocks = Span::default());
         ir.values.truncate(values);
         ir.constants.truncate(pooled);
         ir.points.truncate(points);

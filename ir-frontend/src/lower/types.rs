@@ -7,6 +7,7 @@ use crate::llvm::codes::{gep_flag, type_kind, value_kind};
 use crate::llvm::{self, Type as LlvmType};
 use crate::{Offset, Pooled, Type};
 
+#[derive(Clone)]
 pub(super) struct Types {
     layout: llvm::TargetData,
     /// The narrowest index width in the data layout. Offsets that could wrap in it are not followed.
@@ -116,15 +117,7 @@ impl Types {
 
     /// Sums the indices of a `getelementptr` on one pointer.
     pub fn offset(&mut self, gep: llvm::Value) -> Offset {
-        let flags = llvm::gep_flags(gep);
-        let unknown = Offset {
-            constant: 0,
-            stride: 1,
-            index: 0,
-            in_bounds: flags & gep_flag::IN_BOUNDS != 0,
-            may_poison: flags & (gep_flag::IN_BOUNDS | gep_flag::NUSW | gep_flag::NUW) != 0,
-            no_unsigned_wrap: flags & gep_flag::NUW != 0,
-        };
+        let unknown = any_offset(gep);
         self.sum_indices(gep, Offset { stride: 0, ..unknown }).unwrap_or(unknown)
     }
 
@@ -156,6 +149,19 @@ impl Types {
         }
         // Room for the steps that `Ir::base` adds up.
         (offset.constant.unsigned_abs() < 1 << self.index_bits.saturating_sub(6)).then_some(offset)
+    }
+}
+
+/// A `getelementptr` by its flags alone, which may move any distance.
+pub(super) fn any_offset(gep: llvm::Value) -> Offset {
+    let flags = llvm::gep_flags(gep);
+    Offset {
+        constant: 0,
+        stride: 1,
+        index: 0,
+        in_bounds: flags & gep_flag::IN_BOUNDS != 0,
+        may_poison: flags & (gep_flag::IN_BOUNDS | gep_flag::NUSW | gep_flag::NUW) != 0,
+        no_unsigned_wrap: flags & gep_flag::NUW != 0,
     }
 }
 

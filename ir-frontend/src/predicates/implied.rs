@@ -38,7 +38,8 @@ type Facts = SmallVec<[(Val, Implied); 4]>;
 /// A fact about a value that is not poison, and those that follow from it for the values that it is made of, through
 /// comparisons, and, or, not, casts and arithmetic with a constant. All are about originals, never copies.
 pub fn implied(ir: &Ir, value: Val, fact: Implied) -> impl Iterator<Item = (Val, Implied)> + use<> {
-    let mut facts: Facts = [(ir.original(value), fact)].into_iter().collect();
+    let mut facts = Facts::new();
+    facts.push((ir.original(value), fact));
     let mut next = 0;
     while next < facts.len() && facts.len() < MAX_FACTS {
         let (value, fact) = facts[next].clone();

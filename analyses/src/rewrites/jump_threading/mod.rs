@@ -13,7 +13,7 @@ mod trail;
 
 use ascribe_arith::Int;
 use ascribe_framework::{Key, Lattice};
-use ascribe_ir::{Block, Bodies, Detour, Edge, Edit, Func, Ir, Kind, Threading, Val, Way};
+use ascribe_ir::{Block, Detour, Edge, Edit, Func, Ir, Kind, Threading, Val, Way};
 use smallvec::SmallVec;
 
 use self::conditions::Conditions;
@@ -21,7 +21,6 @@ use self::duplication::Duplication;
 use self::phi_inputs::PhiInputs;
 use self::trail::{Edges, Trail};
 use super::control::Plan;
-use crate::Options;
 
 /// How many edges above a block say what is known in it.
 const MAX_LOOK_BACK: usize = 8;
@@ -31,8 +30,8 @@ const MAX_LOOK_AHEAD: usize = 4;
 type Ways = SmallVec<[Way; 2]>;
 
 /// Counts the detours and the folded branches.
-pub(super) fn plan(bodies: &mut Bodies<'_>, function: Func, _: &Options) -> Plan {
-    let plan = Planner::new(bodies.lower(function), function).plan();
+pub(super) fn plan(ir: &Ir, function: Func) -> Plan {
+    let plan = Planner::new(ir, function).plan();
     let count = plan.detours.len() + plan.settled.len();
     if count == 0 { Plan::default() } else { Plan { edits: vec![Edit::Thread(function, plan)], count } }
 }

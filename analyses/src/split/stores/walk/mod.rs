@@ -7,7 +7,8 @@ mod repeats;
 use ascribe_arith::{Op, Operation, Predicate};
 use ascribe_framework::Key;
 use ascribe_ir::{Block, Constant, Func, Ir, Kind, Point, Type, Val, ValueFlags};
-use hashbrown::{HashMap, HashSet};
+use hashbrown::{DefaultHashBuilder, HashMap, HashSet};
+use indexmap::IndexMap;
 
 use super::frames::Frames;
 use super::writes::Writes;
@@ -77,8 +78,7 @@ pub(super) struct Walker<'a> {
     frames: &'a Frames<'a>,
     writes: &'a Writes,
     steps_per_load: usize,
-    numbers: HashMap<(Question, Scalar), u32>,
-    questions: Vec<(Question, Scalar, Progress)>,
+    questions: IndexMap<(Question, Scalar), Progress, DefaultHashBuilder>,
     answers: Vec<Answer>,
     changers: HashMap<Val, order::Changers>,
     /// Of the question in hand.
@@ -89,21 +89,9 @@ pub(super) struct Walker<'a> {
 
 impl<'a> Walker<'a> {
     pub fn new(frames: &'a Frames<'a>, writes: &'a Writes, steps_per_load: usize) -> Self {
-        let (numbers, questions, answers, changers, found) = Default::default();
+        let (questions, answers, changers, found) = Default::default();
         let scalar = Scalar { ty: Type::Void, size: 0, is_needed: false };
-        Self {
-            ir: frames.ir,
-            frames,
-            writes,
-            steps_per_load,
-            numbers,
-            questions,
-            answers,
-            changers,
-            scalar,
-            found,
-            steps: 0,
-        }
+        Self { ir: frames.ir, frames, writes, steps_per_load, questions, answers, changers, scalar, found, steps: 0 }
     }
 
     /// By the number of the question.
@@ -128,20 +116,20 @@ impl<'a> Walker<'a> {
         let first = self.gather(start)?;
         let (mut pending, mut seen) = (Vec::from_iter(further(&first)), HashSet::new());
         while let Some(number) = pending.pop() {
-            let (question, _, progress) = self.questions[number as usize];
+            let (&(question, _), &progress) = self.questions.get_index(number as usize).expect("it has been asked");
             if progress == Progress::Settled || !seen.insert(number) {
                 continue;
             }
             if progress == Progress::Asked {
                 self.answers[number as usize] = self.gather(|walker| walker.answer(question));
-                self.questions[number as usize].2 = Progress::Answered;
+                self.questions[number as usize] = Progress::Answered;
             }
             let sources = self.answers[number as usize].as_ref()?;
             self.steps += 1 + sources.len();
             (self.steps <= self.steps_per_load).then_some(())?;
             pending.extend(further(sources));
         }
-        seen.into_iter().for_each(|number| self.questions[number as usize].2 = Progress::Settled);
+        seen.into_iter().for_each(|number| self.questions[number as usize] = Progress::Settled);
         Some(first)
     }
 
@@ -162,12 +150,10 @@ impl<'a> Walker<'a> {
     }
 
     fn ask(&mut self, question: Question, at: Point) {
-        let number = *self.numbers.entry((question, self.scalar)).or_insert(self.questions.len() as u32);
-        if number as usize == self.questions.len() {
-            self.questions.push((question, self.scalar, Progress::Asked));
-            self.answers.push(None);
-        }
-        self.found.push(Source::Answer(number, at));
+        let entry = self.questions.entry((question, self.scalar));
+        self.found.push(Source::Answer(entry.index() as u32, at));
+        entry.or_insert(Progress::Asked);
+        self.answers.resize(self.questions.len(), None);
     }
 
     /// Counts work within one question, which no load could afford once it passes a load's share.
