@@ -169,9 +169,9 @@ rules! {
     /// Objects may be larger after the instruction that ends a stretch.
     relation grows(Val);
     /// `(start, next, may_grow)`: after the stretch comes the one that starts at `next`.
-    relation goes_on(Val, Val, bool);
+    bag goes_on(Val, Val, bool);
     /// `(start, end, next)`: as `goes_on`.
-    relation leads_on(Val, Val, Val);
+    bag leads_on(Val, Val, Val);
     /// What every path from an instruction demands.
     pub(crate) lattice ahead(Val): Demands;
     /// What every path from the entry demands of an argument; top for nothing.

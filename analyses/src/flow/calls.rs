@@ -17,7 +17,7 @@ rules! {
     given ir: Ir;
 
     /// `(to, from)`: the early flows, and those through memory.
-    relation pointer_flow(Val, Pointee);
+    bag pointer_flow(Val, Pointee);
     /// The root may end up being called.
     relation may_be_called(Val);
     /// As `pointees`, but through memory too.

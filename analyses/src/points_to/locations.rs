@@ -6,6 +6,7 @@ use std::sync::{Arc, LazyLock};
 use ascribe_framework::Lattice;
 use ascribe_framework::lattice::{Members, Unbounded, update};
 use ascribe_ir::Val;
+use smallvec::SmallVec;
 
 use super::{Location, Offsets};
 
@@ -89,15 +90,36 @@ impl Locations {
     fn of_sorted(mut members: Vec<Location>) -> Self {
         members.dedup();
         let mut normal = Vec::with_capacity(members.len());
-        for same in members.chunk_by(|one, other| one.object == other.object) {
-            if same.len() <= MAX_OFFSETS && same.iter().all(|member| member.offsets.stride() == 0) {
-                normal.extend(same);
-            } else {
-                let offsets = same.iter().fold(same[0].offsets, |all, member| all.hull(member.offsets));
-                normal.push(Location { offsets, ..same[0] });
-            }
-        }
+        members.chunk_by(|one, other| one.object == other.object).for_each(|same| push_object(&mut normal, same));
         Self(Some(normal.into()))
+    }
+
+    /// One of the two may be far longer, as the set of all that has escaped is, and is then only copied.
+    fn union(one: &[Location], other: &[Location]) -> Self {
+        let (mut long, short) = if one.len() < other.len() { (other, one) } else { (one, other) };
+        let mut all = Vec::with_capacity(long.len() + short.len());
+        for added in short.chunk_by(|one, other| one.object == other.object) {
+            let (before, rest) = long.split_at(long.partition_point(|member| member.object < added[0].object));
+            let held = in_object(rest, added[0].object);
+            let mut same: SmallVec<[_; 2 * MAX_OFFSETS]> = held.iter().chain(added).copied().collect();
+            same.sort_unstable();
+            same.dedup();
+            all.extend_from_slice(before);
+            push_object(&mut all, &same);
+            long = &rest[held.len()..];
+        }
+        all.extend_from_slice(long);
+        Self(Some(all.into()))
+    }
+}
+
+/// Adds the sorted members that lie in one object: as they are, or as one class.
+fn push_object(members: &mut Vec<Location>, same: &[Location]) {
+    if same.len() <= MAX_OFFSETS && same.iter().all(|member| member.offsets.stride() == 0) {
+        members.extend_from_slice(same);
+    } else {
+        let offsets = same.iter().fold(same[0].offsets, |all, member| all.hull(member.offsets));
+        members.push(Location { offsets, ..same[0] });
     }
 }
 
@@ -150,7 +172,7 @@ impl Lattice for Locations {
         match (self.members(), other.members()) {
             _ if other.leq(self) => false,
             (Some(ours), Some(theirs)) if !self.leq(other) => {
-                *self = ours.iter().chain(theirs).copied().collect();
+                *self = Self::union(ours, theirs);
                 true
             }
             _ => update(self, other.clone()),
@@ -229,6 +251,9 @@ mod tests {
         {
             let all = a.clone().joined(b).joined(c);
             assert_eq!(all, c.clone().joined(a).joined(b));
+            if let [Some(a), Some(b), Some(c)] = [a, b, c].map(Locations::members) {
+                assert_eq!(all, [a, b, c].concat().into_iter().collect());
+            }
             assert!(a.leq(&all) && b.leq(&all) && c.leq(&all));
         }
     }
