@@ -228,7 +228,7 @@ impl Ascribe {
             (pool.as_ref().filter(|pool| pool.current_num_threads() > 1), Arc::clone(&program));
         preparer.inspect(|pool| pool.spawn(move || unprepared.prepare()));
         let (ir, mut database) = statistics.time("lower", || {
-            let ir = module.lower();
+            let ir = module.lower_with(pool.as_ref());
             (Arc::clone(&ir), within(pool.as_ref(), || self.database(&ir)))
         });
         let mut settings = self.settings_for(&ir, &self.options);

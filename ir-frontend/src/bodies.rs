@@ -3,11 +3,8 @@
 use std::marker::PhantomData;
 
 use crate::llvm::codes::{opcode, value_kind};
-use crate::lower::BodyLowering;
+use crate::lower::{BATCH, BodyLowering};
 use crate::{Edit, Error, Func, Ir, Module, apply, llvm};
-
-/// How many values a batch of bodies has at least: few enough to stay in the cache.
-const BATCH: usize = 3000;
 
 /// A module of which a few functions at a time are lowered, without predicate copies, initializers, the
 /// attributes of arguments or the distances of offsets.

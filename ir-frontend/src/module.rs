@@ -9,6 +9,8 @@ use std::path::Path;
 use std::ptr::{NonNull, null_mut};
 use std::sync::Arc;
 
+use rayon::ThreadPool;
+
 use crate::internalize::internalize;
 use crate::lower::{Handles, lower};
 use crate::{Edit, Error, Ir, apply, llvm, reading, runaway};
@@ -161,8 +163,14 @@ impl<'host> Module<'host> {
 
     /// Lowers everything. Ids hold until the module next changes or is lowered again.
     pub fn lower(&mut self) -> Arc<Ir> {
+        self.lower_with(None)
+    }
+
+    /// As [`lower`](Self::lower), with the help of a thread of the pool.
+    #[doc(hidden)]
+    pub fn lower_with(&mut self, pool: Option<&ThreadPool>) -> Arc<Ir> {
         self.lowered = None;
-        let (mut ir, handles) = self.past_optnone(|module| lower(module.raw));
+        let (mut ir, handles) = self.past_optnone(|module| lower(module.raw, pool));
         let main = llvm::named_function(self.raw, c"main".as_ptr());
         ir.whole_program = self.is_whole_program && main.is_some_and(|main| llvm::users(main).next().is_none());
         Arc::clone(&self.lowered.insert((Arc::new(ir), handles)).0)

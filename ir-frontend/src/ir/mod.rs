@@ -414,6 +414,15 @@ impl Ir {
         self.add_value(Kind::Constant(Pooled(self.constants.len() as u32 - 1)), ty, None)
     }
 
+    /// A constant of any kind. Equal numbers share a value, and an address names its own.
+    pub(crate) fn add_stated(&mut self, constant: Constant, ty: Type) -> Val {
+        match constant {
+            Constant::Number(number) => self.number(number),
+            Constant::Address(symbol, offset, _) => self.add_address(symbol, offset, ty),
+            other => self.add_constant(other, ty),
+        }
+    }
+
     pub(crate) fn add_address(&mut self, symbol: Symbol, offset: u64, ty: Type) -> Val {
         self.add_constant(Constant::Address(symbol, offset, Val(self.values.len() as u32)), ty)
     }

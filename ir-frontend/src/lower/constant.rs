@@ -63,13 +63,10 @@ impl Lowering {
             ) => Constant::Defined,
             _ => Constant::Unknown,
         };
-        let value = match constant {
-            Constant::Number(number) => self.ir.number(number),
-            Constant::Address(symbol, offset, _) => self.ir.add_address(symbol, offset, ty),
-            other => self.ir.add_constant(other, ty),
-        };
+        let value = self.ir.add_stated(constant, ty);
         self.handles.set(value, handle);
         self.constants.insert(handle, value);
+        self.new_constants.push((handle, value));
         value
     }
 

@@ -1,6 +1,7 @@
 //! Lowers LLVM's objects to an [`Ir`]. Nothing is deduced here, and what is not modelled gets the conservative kind.
 
 mod attributes;
+mod batches;
 mod body;
 mod call;
 mod constant;
@@ -17,15 +18,15 @@ use ascribe_framework::Key;
 pub(crate) use attributes::{FUNCTION_FLAGS, VALUE_FLAGS};
 pub(crate) use call::bundles;
 use hashbrown::HashMap;
+use rayon::ThreadPool;
 pub(crate) use single::BodyLowering;
 
 use crate::llvm::{self, BasicBlock as LlvmBlock, Value as LlvmValue};
 use crate::mentions::Mentions;
-use crate::predicates::Splitter;
-use crate::{Block, Func, Ir, Place, Val};
+use crate::{Block, Constant, Func, Ir, Place, Val};
 
-/// About how many values a block of C comes to.
-const VALUES_PER_BLOCK: usize = 7;
+/// How many values a batch of bodies has at least: few enough to stay in the cache.
+pub(crate) const BATCH: usize = 3000;
 
 /// LLVM's objects by our ids.
 #[derive(Clone, Default)]
@@ -71,6 +72,8 @@ struct Lowering {
     mentions: Option<Mentions>,
     /// Constants, which all functions share.
     constants: HashMap<LlvmValue, Val>,
+    /// Those that have come since the heads, or since they were last forgotten.
+    new_constants: Vec<(LlvmValue, Val)>,
     /// The arguments and instructions of the current function.
     locals: HashMap<LlvmValue, Val>,
     /// The instruction before the current one, which most operands are.
@@ -79,6 +82,13 @@ struct Lowering {
     attached: llvm::Attachments,
     /// By function, how a call of it is lowered.
     builtins: Vec<Option<operation::Builtin>>,
+}
+
+/// How many rows the global variables and the heads of functions take.
+#[derive(Clone, Copy)]
+struct Heads {
+    values: usize,
+    constants: usize,
 }
 
 impl Lowering {
@@ -95,6 +105,7 @@ impl Lowering {
             restraints: restraints::Lookup::new(llvm::module_context(module)),
             mentions: for_facts.then(|| Mentions::in_heads(module)),
             constants: HashMap::new(),
+            new_constants: Vec::new(),
             locals: HashMap::new(),
             previous: None,
             attached: llvm::Attachments::new(),
@@ -103,23 +114,34 @@ impl Lowering {
         lowering.ir.stack_space = types::address_space(module, b'A');
         lowering.ir.add_point(Place::Always);
         lowering.symbols();
+        lowering.new_constants.clear();
         lowering
+    }
+
+    fn end_of_heads(&self) -> Heads {
+        Heads { values: self.ir.values.len(), constants: self.ir.constants.len() }
+    }
+
+    /// Drops the values of the bodies so far, with their operands and the constants that came with them.
+    fn forget_values(&mut self, heads: Heads) {
+        self.new_constants.drain(..).for_each(|(handle, _)| _ = self.constants.remove(&handle));
+        for stated in self.ir.constants.drain(heads.constants..) {
+            if let Constant::Number(number) = stated {
+                self.ir.numbers.remove(&number);
+            }
+        }
+        self.ir.values.truncate(heads.values);
+        self.handles.values.truncate(heads.values);
+        self.ir.operands.clear();
+        self.ir.edge_lists.clear();
+        self.locals.clear();
     }
 }
 
-pub(crate) fn lower(module: llvm::Module) -> (Ir, Handles) {
+pub(crate) fn lower(module: llvm::Module, pool: Option<&ThreadPool>) -> (Ir, Handles) {
     let mut lowering = Lowering::with_heads(module, true);
-    let mut splitter = Splitter::default();
-    // Growing the largest table step by step would copy it, and take fresh pages each time.
-    lowering.ir.values.reserve(VALUES_PER_BLOCK * llvm::functions(module).flat_map(llvm::blocks).count());
-    for function in lowering.ir.functions() {
-        if llvm::is_declaration(lowering.handles.function(function)) == 0 {
-            let blocks = lowering.body(function);
-            splitter.split(&mut lowering.ir, &blocks);
-        } else {
-            lowering.ir.functions[function.index() as usize].exact = false;
-        }
-    }
+    lowering.bodies(pool);
+    lowering.ir.functions.iter_mut().for_each(|function| function.exact &= function.has_body());
     lowering.settle_restraints();
     lowering.split_aggregates();
     lowering.ir.pointer_types = lowering.types.with_pointers;
