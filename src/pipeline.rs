@@ -129,8 +129,8 @@ impl Ascribe {
         Ok(self)
     }
 
-    /// Sets how many threads ground, solve and manifest. 0 takes the `rayon` pool that the caller runs in. By default,
-    /// the machine's, up to four.
+    /// Sets how many threads a run uses. 0 takes the `rayon` pool that the caller runs in, to ground, solve and
+    /// manifest. By default, the machine's, up to four.
     #[must_use]
     pub fn threads(mut self, threads: usize) -> Self {
         self.settings.threads = threads;
@@ -224,9 +224,10 @@ impl Ascribe {
     pub fn analyze(&self, module: &mut Module<'_>) -> Result<Analysis, Error> {
         let mut statistics = Statistics::new(self.settings.strategy.name());
         let (pool, program) = (self.pool()?, Arc::new(self.program()));
-        let (preparer, unprepared) =
-            (pool.as_ref().filter(|pool| pool.current_num_threads() > 1), Arc::clone(&program));
-        preparer.inspect(|pool| pool.spawn(move || unprepared.prepare()));
+        if let Some(pool) = pool.as_ref().filter(|pool| pool.current_num_threads() > 1) {
+            let program = Arc::clone(&program);
+            pool.spawn(move || program.prepare());
+        }
         let (ir, mut database) = statistics.time("lower", || {
             let ir = module.lower_with(pool.as_ref());
             (Arc::clone(&ir), within(pool.as_ref(), || self.database(&ir)))

@@ -10,7 +10,7 @@ use crate::RuleName;
 pub struct StageStatistics {
     /// What the stage computes.
     pub relations: Vec<&'static str>,
-    /// Deriving rows, or grounding rules, indexing the instances and firing those that read nothing.
+    /// Deriving rows, or grounding rules, indexing the instances and firing those whose inputs are constant.
     pub ground_time: Duration,
     /// Running the strategy.
     pub solve_time: Duration,

@@ -220,7 +220,7 @@ pub(super) struct Shared {
     /// Widen as the textbook does, after this many exact steps; the result then depends on the strategy
     #[arg(long, value_name = "DELAY")]
     pub classic_widening: Option<u8>,
-    /// How often to narrow what was widened [default: 0, or 2 with --deep]
+    /// How often to narrow what was widened [default: 0; with --deep 1, or 2 in a small module]
     #[arg(long, value_name = "ROUNDS")]
     pub narrowing: Option<u8>,
     /// Assume that only `main` is called from outside, and make the rest internal

@@ -123,7 +123,7 @@ rules! {
         each place in escaped[()], each extent in written[Object(place.object)], set = holds[extent];
 
     /// It is a variable.
-    shared[()] = ir.symbols().map(|symbol| Location::within(ir[symbol].address)).collect::<Locations>().without(&gone) <--
+    shared[()] = variables(ir).without(&gone) <--
         if options.earlier.leaves_points_to_open(), gone = frozen escaped[()];
     /// A shared object holds it.
     shared[()] = set.objects().without(&gone) <-- each place in shared[()],
@@ -132,6 +132,10 @@ rules! {
 
 pub(super) fn only(extent: Extent) -> Powerset<Extent> {
     [extent].into_iter().collect()
+}
+
+fn variables(ir: &Ir) -> Locations {
+    ir.symbols().map(|symbol| Location::within(ir[symbol].address)).collect()
 }
 
 fn may_be_constant(ir: &Ir, set: &Locations) -> bool {

@@ -19,6 +19,8 @@ const MEET: RuleName = RuleName { text: "Meet of the known bound and the channel
 pub(crate) struct Linked {
     pub name: RuleName,
     pub owner: &'static str,
+    /// The name of its lattice.
+    pub head: &'static str,
     /// The head, the guards, then the reads.
     pub columns: Vec<Column>,
     pub guards: usize,
@@ -121,6 +123,7 @@ pub(crate) fn link(database: &Database, heads: &[Node], grounded: Vec<(&Rule, Gr
         linked.push(Linked {
             name: MEET,
             owner,
+            head: table.node.name,
             can_climb: false,
             len: cells.len() / columns.len(),
             columns,
@@ -276,6 +279,7 @@ impl Numbering {
         Linked {
             name: rule.name,
             owner: rule.owner,
+            head: rule.head.name,
             can_climb: !tables.get(columns[0].table).store.finite_height(),
             len: cells.len() / columns.len(),
             columns,

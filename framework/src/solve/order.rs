@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 
+use super::graph::WORTH_TWO_THREADS;
 use super::seed::Seeded;
 use crate::ground::Linked;
 
@@ -16,7 +17,8 @@ pub(super) struct Placed {
 pub(super) fn by_rank(rules: &[Linked], ranks: &[u32], seeded: &Seeded) -> Vec<Vec<Placed>> {
     // Coarser ranks keep a small stage from paying for the whole scale.
     let scale = ranks.iter().max().map_or(1, |&last| last as usize + 1);
-    let shift = (scale / (2 * seeded.left.iter().map(Vec::len).sum::<usize>() + 1024)).next_power_of_two().ilog2();
+    let count: usize = seeded.left.iter().map(Vec::len).sum();
+    let shift = (scale / (2 * count + 1024)).next_power_of_two().ilog2();
     let with_buckets = |(rule, rows): (&Linked, &Vec<u32>)| {
         let heads = rows.iter().map(|&row| (row, rule.row(row)[0] as usize));
         let mut placed = Vec::with_capacity(rows.len());
@@ -27,7 +29,7 @@ pub(super) fn by_rank(rules: &[Linked], ranks: &[u32], seeded: &Seeded) -> Vec<V
         );
         placed
     };
-    let mut placed: Vec<Vec<_>> = if seeded.left.iter().map(Vec::len).sum::<usize>() > super::graph::WORTH_TWO_THREADS {
+    let mut placed: Vec<Vec<_>> = if count > WORTH_TWO_THREADS {
         rules.par_iter().zip(&seeded.left).map(with_buckets).collect()
     } else {
         rules.iter().zip(&seeded.left).map(with_buckets).collect()

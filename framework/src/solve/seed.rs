@@ -25,10 +25,14 @@ pub(super) fn shared_tops(bases: &[u32], cells: usize) -> FixedBitSet {
     top
 }
 
-/// Those that read nothing go first, since they make others' inputs top.
+/// Those that read nothing go first, since they make others' inputs top, and meets last. Which cycles are left, and so
+/// which cells are widened, follows from this order. It therefore goes by names, not by how the stage was put together.
 pub(super) fn order_of_rules(rules: &[Linked]) -> Vec<usize> {
+    let place = |Linked { columns, name, head, .. }: &Linked| {
+        (columns.len() > 1, name.file.is_empty(), *head, name.file, name.line)
+    };
     let mut order = Vec::from_iter(0..rules.len());
-    order.sort_by_key(|&number| rules[number].columns.len() > 1);
+    order.sort_by_key(|&number| place(&rules[number]));
     order
 }
 

@@ -154,7 +154,7 @@ impl<'a> Solver<'a> {
         value.map_or(Ok(None), |value| self.join(instance, &*value))
     }
 
-    /// Whether a second thread may work on a copy of the cells: nothing has to see each step, or depends on their order.
+    /// Whether a second thread may work on a copy of the cells: nothing watches the steps, or needs their order.
     pub(crate) fn can_share(&self) -> bool {
         let is_watched = self.tally.watch.is_some() || self.tally.risen.is_some();
         let is_ordered = self.settings.budget.max_steps.is_some() || self.settings.widening != Widening::Rounding;

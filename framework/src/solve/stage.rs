@@ -170,8 +170,8 @@ fn solve_at_once<'a>(
     let Numbered { mut tables, rules, numbering, ranks, candidates } = link(database, &stage.heads, grounded, false);
     let mut may_be_widened = FixedBitSet::with_capacity(ranks.len());
     may_be_widened.extend(candidates.cells().map(|cell| cell as usize));
-    let (mut seeded, crowded) =
-        (seed(&rules, &numbering.bases(), &may_be_widened, &mut tables), crowded(&rules, &may_be_widened));
+    let crowded = crowded(&rules, &may_be_widened);
+    let mut seeded = seed(&rules, &numbering.bases(), &may_be_widened, &mut tables);
     let graph = Graph::new(rules, numbering.bases(), ranks, &mut seeded, settings.check || settings.explain || narrows);
     if !may_be_widened.is_clear() {
         let (climbing, crowded) =

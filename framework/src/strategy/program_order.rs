@@ -1,9 +1,9 @@
 //! Sweeps in the order of the program, on one thread or on two.
 //!
 //! Two threads take alternate stripes of the program, each with its own copy of the cells. They run for a fixed number
-//! of steps, then each joins in the cells of the other that it reads. Every value in either copy is a join of what rules
-//! have given, and they stop only when neither has anything to fire or to tell. So the join of the copies is the least
-//! fixpoint. Nothing depends on a race, not even the count of firings.
+//! of steps, then each joins in the cells of the other that it reads. Every value in either copy is a join of what
+//! rules have given, and they stop only when neither has anything to fire or to tell. So the join of the copies is the
+//! least fixpoint. Nothing depends on a race, not even the count of firings.
 
 use super::sweep::{Order, Sweep};
 use super::{Graph, Instance, Solver, Stop};

@@ -164,8 +164,8 @@ impl Lowering {
         call
     }
 
-    /// Returns an argument's attributes, which only facts need. Where the call states more than the callee, it becomes a
-    /// value of its own.
+    /// Returns an argument's attributes, which only facts need. Where the call states more than the callee, it becomes
+    /// a value of its own.
     fn argument(&mut self, call: Call, value: Val, handle: llvm::Value, position: u32, callee: Option<Func>) -> u32 {
         if !self.for_facts {
             return 0;
