@@ -73,18 +73,34 @@ impl Locations {
     pub(crate) fn shorten(&mut self, escaped: &Self) {
         let Some(members) = self.members() else { return };
         let is_long = || members.len() > MAX_NAMED && self.one_by_object().count() > MAX_NAMED;
-        let has_escaped = |member: &Location| !member.is_outside() && escaped.names(member.object);
-        if (self.is_open() || is_long()) && members.iter().any(has_escaped) {
-            let kept = members.iter().filter(|member| !member.is_outside() && !escaped.names(member.object));
-            self.0 = Some(kept.copied().chain([Location::outside()]).collect());
+        if (self.is_open() || is_long()) && self.shares_an_object(escaped) {
+            let kept = self.beside(escaped).filter(|member| !member.is_outside());
+            self.0 = Some(kept.chain([Location::outside()]).collect());
         }
+    }
+
+    /// Other than the outside.
+    fn shares_an_object(&self, other: &Self) -> bool {
+        let Some(theirs) = other.members() else { return self.one_by_object().next().is_some() };
+        let ours = self.members().unwrap_or_default();
+        let (short, mut long) = if ours.len() < theirs.len() { (ours, theirs) } else { (theirs, ours) };
+        short.iter().any(|member| !member.is_outside() && advance(&mut long, member.object))
     }
 
     /// The members in other objects than those.
     pub(crate) fn without(&self, objects: &Self) -> Self {
-        let kept =
-            |members: &[Location]| members.iter().filter(|member| !objects.names(member.object)).copied().collect();
-        Self(self.members().map(kept))
+        Self(self.members().map(|_| self.beside(objects).collect()))
+    }
+
+    fn beside<'a>(&'a self, objects: &'a Self) -> impl Iterator<Item = Location> + 'a {
+        let (ours, mut theirs) = self.members().zip(objects.members()).unwrap_or_default();
+        ours.iter().copied().filter(move |member| !advance(&mut theirs, member.object))
+    }
+
+    /// The objects that pass, each as a whole and without the outside.
+    pub(crate) fn objects_where(&self, passes: impl Fn(Location) -> bool) -> Self {
+        let objects = self.one_by_object().filter(|&member| passes(member));
+        Self(Some(objects.map(|member| Location::within(member.object)).collect()))
     }
 
     fn of_sorted(mut members: Vec<Location>) -> Self {
@@ -94,23 +110,33 @@ impl Locations {
         Self(Some(normal.into()))
     }
 
-    /// One of the two may be far longer, as the set of all that has escaped is, and is then only copied.
-    fn union(one: &[Location], other: &[Location]) -> Self {
-        let (mut long, short) = if one.len() < other.len() { (other, one) } else { (one, other) };
-        let mut all = Vec::with_capacity(long.len() + short.len());
-        for added in short.chunk_by(|one, other| one.object == other.object) {
-            let (before, rest) = long.split_at(long.partition_point(|member| member.object < added[0].object));
-            let held = in_object(rest, added[0].object);
-            let mut same: SmallVec<[_; 2 * MAX_OFFSETS]> = held.iter().chain(added).copied().collect();
+    /// The set of all that has escaped is long, and gains little at a time. So what is `added` is looked for first.
+    fn with(mut members: &[Location], added: impl Iterator<Item = Location>) -> Self {
+        let added: SmallVec<[_; 8]> = added.collect();
+        let mut all = Vec::with_capacity(members.len() + added.len());
+        for added in added.chunk_by(|one, other| one.object == other.object) {
+            let before = members;
+            advance(&mut members, added[0].object);
+            all.extend_from_slice(&before[..before.len() - members.len()]);
+            let held = members.iter().take_while(|member| member.object == added[0].object);
+            let mut same: SmallVec<[_; 2 * MAX_OFFSETS]> = held.chain(added).copied().collect();
+            members = &members[same.len() - added.len()..];
             same.sort_unstable();
-            same.dedup();
-            all.extend_from_slice(before);
             push_object(&mut all, &same);
-            long = &rest[held.len()..];
         }
-        all.extend_from_slice(long);
+        all.extend_from_slice(members);
         Self(Some(all.into()))
     }
+}
+
+/// Drops the members in earlier objects. Returns whether the next is in this one.
+#[inline]
+fn advance(members: &mut &[Location], object: Val) -> bool {
+    let is_before = |member: &Location| member.object < object;
+    // Sets are either alike, or very different in size.
+    let near = members.iter().take(4).take_while(|member| is_before(member)).count();
+    *members = &members[if near < 4 { near } else { members.partition_point(is_before) }..];
+    members.first().is_some_and(|member| member.object == object)
 }
 
 /// Adds the sorted members that lie in one object: as they are, or as one class.
@@ -132,10 +158,7 @@ pub(crate) fn in_object(members: &[Location], object: Val) -> &[Location] {
 /// The members that the others do not include.
 fn beyond<'a>(members: &'a [Location], mut others: &'a [Location]) -> impl Iterator<Item = Location> + 'a {
     members.iter().copied().filter(move |member| {
-        let is_before = |other: &Location| other.object < member.object;
-        // Sets are either alike, or very different in size.
-        let near = others.iter().take(4).take_while(|other| is_before(other)).count();
-        others = &others[if near < 4 { near } else { others.partition_point(is_before) }..];
+        advance(&mut others, member.object);
         !others
             .iter()
             .take_while(|other| other.object == member.object)
@@ -172,7 +195,8 @@ impl Lattice for Locations {
         match (self.members(), other.members()) {
             _ if other.leq(self) => false,
             (Some(ours), Some(theirs)) if !self.leq(other) => {
-                *self = Self::union(ours, theirs);
+                let (long, short) = if ours.len() < theirs.len() { (theirs, ours) } else { (ours, theirs) };
+                *self = Self::with(long, beyond(short, long));
                 true
             }
             _ => update(self, other.clone()),

@@ -77,8 +77,8 @@ rules! {
     escaped[()] = set.objects() <-- leak(f, x), reached[f], set = points_to[x];
 
     /// Its set is past the budget, and so becomes "anything that has escaped".
-    escaped[()] = data_in(ir, set) <-- let limit = most_objects(ir), merges(v), set = points_to[v],
-        if set.members().is_some_and(|all| all.len() > limit) && data_in(ir, set).one_by_object().count() > limit;
+    escaped[()] = set.objects_where(|member| is_data(ir, member)) <--
+        let limit = most_objects(ir), merges(v), set = points_to[v], if has_more_data(ir, set, limit);
 
     /// It may point there in some calling context.
     points_to[v] = set <-- for (v, set) in options.earlier.points_to_sets();
@@ -111,12 +111,13 @@ fn most_objects(ir: &Ir) -> usize {
     (PAIRS / ir.values().len().max(1)).clamp(100, 1024)
 }
 
-/// The objects other than functions.
-fn data_in(ir: &Ir, set: &Locations) -> Locations {
-    set.one_by_object()
-        .filter(|&member| function_of(ir, member).is_none())
-        .map(|member| Location::within(member.object))
-        .collect()
+fn is_data(ir: &Ir, location: Location) -> bool {
+    function_of(ir, location).is_none()
+}
+
+fn has_more_data(ir: &Ir, set: &Locations, objects: usize) -> bool {
+    let mut data = set.one_by_object().filter(|&member| is_data(ir, member));
+    set.members().is_some_and(|all| all.len() > objects) && data.nth(objects).is_some()
 }
 
 /// Data that cannot change and holds no pointer loses nothing by escaping, and makes sets shorter if it does.
