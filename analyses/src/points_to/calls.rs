@@ -6,7 +6,8 @@ use ascribe_ir::{Call, Func, Ir, Val, ValueFlags};
 
 use super::constraints::{is_tracked, plain_call, pointers_in};
 use super::dispatch::receiver;
-use super::memory::{Object, holds, only, written};
+use super::memory::{holds, only, written};
+use super::region::Region::All;
 use super::{Location, Locations, Offsets, callees, calls_outside, escaped, points_to, reached};
 use crate::Options;
 
@@ -42,13 +43,13 @@ rules! {
     points_to[v] = set <-- plain_call(c, _), each callee in callees[c], if enters(ir, c, callee),
         for (v, result) in ir.paired(ir[c].value, ir[callee].returned), if is_tracked(ir, v), set = points_to[result];
     /// A caller's copy has something here.
-    written[Object(p)] = only(extent) <--
+    written[region] = only(extent) <--
         plain_call(c, _), each callee in callees[c], for (p, x) in copied_arguments(ir, c, callee),
-        each from in points_to[x], each other in written[Object(from.object)],
-        for extent in other.copied(from, None, p);
+        each from in points_to[x], each other in written[All(from.object)],
+        for extent in other.copied(from, None, p), for region in extent.regions();
     /// A caller's copy has this.
     holds[extent] = set <-- plain_call(c, _), each callee in callees[c], for (p, x) in copied_arguments(ir, c, callee),
-        each from in points_to[x], each other in written[Object(from.object)],
+        each from in points_to[x], each other in written[All(from.object)],
         for extent in other.copied(from, None, p), set = holds[other];
     /// It is a further argument of a variadic function.
     escaped[()] = set.objects() <-- plain_call(c, f), each callee in callees[c], if ir[callee].variadic,

@@ -6,12 +6,9 @@ use ascribe_ir::{Func, Ir, Val};
 
 use super::constraints::*;
 use super::location::{Bytes, Extent};
+use super::region::Region::{self, All};
 use super::{Location, Locations, Offsets, escaped, points_to, reached, shared};
 use crate::Options;
-
-/// An object as a key. As a dense id, [`Val::outside`] could have no cell.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct Object(pub Val);
 
 rules! {
     pub(super) struct ThroughMemory;
@@ -19,7 +16,7 @@ rules! {
     given options: Options;
 
     /// The parts of an object that a pointer or data is put into.
-    pub(super) lattice written(Object): Powerset<Extent>;
+    pub(super) lattice written(Region): Powerset<Extent>;
     /// What is put into exactly this extent.
     pub(super) lattice holds(Extent): Locations;
     /// The extents that a pointer is loaded from.
@@ -42,25 +39,25 @@ rules! {
     reduce found[..] = |set: &mut Locations| set.shorten(&gone) <-- gone = escaped[()];
 
     /// The object starts with something here.
-    written[Object(extent.object())] = only(extent) <-- starts_with(extent, _);
+    written[region] = only(extent) <-- starts_with(extent, _), for region in extent.regions();
     /// The object starts with this.
     holds[extent] = set <-- starts_with(extent, set);
 
     /// A pointer is stored here.
-    written[Object(extent.object())] = only(extent) <-- store(f, p, bytes, _), each to in points_to[p],
-        if let Some(extent) = Extent::written(ir, to, bytes), reached[f];
+    written[region] = only(extent) <-- store(f, p, bytes, _), each to in points_to[p],
+        if let Some(extent) = Extent::written(ir, to, bytes), reached[f], for region in extent.regions();
     /// This pointer is stored.
     holds[extent] = set <-- store(f, p, bytes, x), each to in points_to[p],
         if let Some(extent) = Extent::written(ir, to, bytes), reached[f], set = points_to[x];
     /// A library function stores a pointer here.
-    written[Object(extent.object())] = only(extent) <-- store_within(f, p, bytes, _), each to in points_to[p],
-        if let Some(extent) = Extent::written(ir, to, bytes), reached[f];
+    written[region] = only(extent) <-- store_within(f, p, bytes, _), each to in points_to[p],
+        if let Some(extent) = Extent::written(ir, to, bytes), reached[f], for region in extent.regions();
     /// A library function stores an address within this.
     holds[extent] = set.objects() <-- store_within(f, p, bytes, x), each to in points_to[p],
         if let Some(extent) = Extent::written(ir, to, bytes), reached[f], set = points_to[x];
     /// Data is stored here.
-    written[Object(extent.object())] = only(extent) <-- store_data(f, p, bytes), each to in points_to[p],
-        if let Some(extent) = Extent::written(ir, to, bytes), reached[f];
+    written[region] = only(extent) <-- store_data(f, p, bytes), each to in points_to[p],
+        if let Some(extent) = Extent::written(ir, to, bytes), reached[f], for region in extent.regions();
     /// Data is stored, which may spell any address that has escaped.
     holds[extent] = Locations::outside() <-- store_data(f, p, bytes), each to in points_to[p],
         if let Some(extent) = Extent::written(ir, to, bytes), reached[f];
@@ -69,65 +66,67 @@ rules! {
     loaded[()] = only(extent) <-- load(_, p, bytes), each from in points_to[p],
         if let Some(extent) = Extent::accessed(ir, from, bytes);
     /// It overlaps what is written.
-    found[extent] = set <-- each extent in loaded[()], each other in written[Object(extent.object())],
-        if extent.overlaps(other), set = holds[other];
+    found[extent] = set <-- each extent in loaded[()], for region in extent.surroundings(),
+        each other in written[region], if extent.overlaps(other), set = holds[other];
     /// It is loaded from there.
     points_to[v] = set <-- load(v, p, bytes), each from in points_to[p],
         if let Some(extent) = Extent::accessed(ir, from, bytes), set = found[extent];
 
     /// It is a part of the object that starts with the address of a constant, as that of a virtual table is.
     points_to[v] = Locations::from(extent.start) <-- class_cast(v, p), each from in points_to[p],
-        each extent in written[Object(from.object)], if extent.size == ir.pointer_size(), set = holds[extent],
+        each extent in written[All(from.object)], if extent.size == ir.pointer_size(), set = holds[extent],
         if may_be_constant(ir, set);
     /// It is any part of an object that has been filled in another way.
     points_to[v] = Locations::from(Location::within(from.object)) <-- class_cast(v, p), each from in points_to[p],
-        each extent in written[Object(from.object)],
+        each extent in written[All(from.object)],
         if extent == Extent::whole(from.object) || extent.size > ir.pointer_size();
 
     /// Data is loaded from here.
     inspected[()] = only(extent) <-- load_data(f, p, bytes), each from in points_to[p],
         if let Some(extent) = Extent::accessed(ir, from, bytes), reached[f];
     /// Its bits are read as data.
-    escaped[()] = set.objects() <-- each extent in inspected[()],
-        each other in written[Object(extent.object())], if extent.overlaps(other), set = holds[other];
+    escaped[()] = set.objects() <-- each extent in inspected[()], for region in extent.surroundings(),
+        each other in written[region], if extent.overlaps(other), set = holds[other];
 
     /// A copy takes something to here.
-    written[Object(buffer)] = only(extent) <-- copy_in(buffer, p, length), each from in points_to[p],
-        each other in written[Object(from.object)], for extent in other.copied(from, length, buffer);
+    written[region] = only(extent) <-- copy_in(buffer, p, length), each from in points_to[p],
+        for source in Extent::new(from, length.unwrap_or(0)).surroundings(), each other in written[source],
+        for extent in other.copied(from, length, buffer), for region in extent.regions();
     /// A copy takes this.
     holds[extent] = set <-- copy_in(buffer, p, length), each from in points_to[p],
-        each other in written[Object(from.object)], for extent in other.copied(from, length, buffer),
-        set = holds[other];
+        for source in Extent::new(from, length.unwrap_or(0)).surroundings(), each other in written[source],
+        for extent in other.copied(from, length, buffer), set = holds[other];
     /// A copy puts something here.
-    written[Object(extent.object())] = only(extent) <-- copy_out(f, p, buffer, is_bounded), each to in points_to[p],
-        each other in written[Object(buffer)], if let Some(extent) = put_down(ir, other, to, is_bounded), reached[f];
+    written[region] = only(extent) <-- copy_out(f, p, buffer, is_bounded), each to in points_to[p],
+        each other in written[All(buffer)], if let Some(extent) = put_down(ir, other, to, is_bounded), reached[f],
+        for region in extent.regions();
     /// A copy puts this here.
     holds[extent] = set <-- copy_out(f, p, buffer, is_bounded), each to in points_to[p],
-        each other in written[Object(buffer)], if let Some(extent) = put_down(ir, other, to, is_bounded), reached[f],
+        each other in written[All(buffer)], if let Some(extent) = put_down(ir, other, to, is_bounded), reached[f],
         set = holds[other];
 
     /// It is stored where other code can read it.
     escaped[()] = set.objects() <-- stored(f, p, x), reached[f], targets = points_to[p], set = points_to[x],
         if targets.is_open();
     /// It is copied to where other code can read it.
-    escaped[()] = set.objects() <-- copy_out(f, p, buffer, _), each other in written[Object(buffer)], reached[f],
+    escaped[()] = set.objects() <-- copy_out(f, p, buffer, _), each other in written[All(buffer)], reached[f],
         targets = points_to[p], set = holds[other], if targets.is_open();
 
     /// Other code may write anywhere in it.
-    written[Object(place.object)] = only(Extent::whole(place.object)) <--
-        each place in escaped[()], if !place.is_immutable(ir);
+    written[region] = only(whole) <-- each place in escaped[()], if !place.is_immutable(ir),
+        let whole = Extent::whole(place.object), for region in whole.regions();
     /// Other code may put anything that it has into it.
     holds[Extent::whole(place.object)] = Locations::outside() <-- each place in escaped[()], if !place.is_immutable(ir);
     /// An object that has escaped holds it.
     escaped[()] = set.objects() <--
-        each place in escaped[()], each extent in written[Object(place.object)], set = holds[extent];
+        each place in escaped[()], each extent in written[All(place.object)], set = holds[extent];
 
     /// It is a variable.
     shared[()] = variables(ir).without(&gone) <--
         if options.earlier.leaves_points_to_open(), gone = frozen escaped[()];
     /// A shared object holds it.
     shared[()] = set.objects().without(&gone) <-- each place in shared[()],
-        each extent in written[Object(place.object)], gone = frozen escaped[()], set = holds[extent];
+        each extent in written[All(place.object)], gone = frozen escaped[()], set = holds[extent];
 }
 
 pub(super) fn only(extent: Extent) -> Powerset<Extent> {

@@ -15,6 +15,7 @@ mod library;
 mod location;
 mod locations;
 mod memory;
+mod region;
 
 pub(crate) use accesses::ways_beyond_frames;
 pub use accesses::{may_read, may_write};
