@@ -307,10 +307,12 @@ impl Ascribe {
                 }
             }
         }
+        let accesses_have_metadata = module.accesses_have_metadata();
         statistics.time("apply", || module.apply(&ir, approved))?;
         drop(ir);
 
-        let done = rewrite_control_flow(module, &self.options, pool.as_ref(), |name| self.is_enabled(name), approve)?;
+        let bodies = statistics.time("lower", || module.bodies(accesses_have_metadata));
+        let done = rewrite_control_flow(bodies, &self.options, pool.as_ref(), |name| self.is_enabled(name), approve)?;
         for ((name, _), (edits, time)) in
             CONTROL_REWRITES.into_iter().zip(done).filter(|((name, _), _)| self.is_enabled(name))
         {

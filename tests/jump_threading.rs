@@ -365,3 +365,13 @@ fn a_copy_keeps_locations_and_debug_records() {
         !5 = !DILocation(line: 2, scope: !3)";
     check(&only("jump-threading"), &(join(body).replace(") {", ") !dbg !3 {") + metadata));
 }
+
+#[test]
+fn a_store_that_a_table_lists_is_not_copied() {
+    let stores = |metadata: &str| {
+        let body = format!("%test = phi i1 [ true, %left ], [ false, %right ]\nstore i32 1, ptr %p{metadata}");
+        let source = format!("{DECLARATIONS}{}\n!0 = !{{!\"table\"}}", join(&body));
+        optimize(&only("jump-threading"), &source).matches("store i32 1").count()
+    };
+    assert_eq!(["", ", !pcsections !0"].map(stores), [2, 1]);
+}

@@ -19,11 +19,20 @@ pub struct Bodies<'m> {
 }
 
 impl Module<'_> {
-    /// Two sets of tables, so that one can be read while the other is filled. Both must not hold the same function.
+    /// False if the latest lowering has found none on loads and stores that matters.
     #[doc(hidden)]
-    pub fn bodies(&mut self) -> [Bodies<'_>; 2] {
+    pub fn accesses_have_metadata(&self) -> bool {
+        self.lowered.as_ref().is_none_or(|(_, handles)| handles.accesses_have_metadata)
+    }
+
+    /// Two sets of tables, so that one can be read while the other is filled. Both must not hold the same function.
+    ///
+    /// `accesses_have_metadata` may be false only if it [was](Self::accesses_have_metadata), and edits are all that
+    /// has changed the module since.
+    #[doc(hidden)]
+    pub fn bodies(&mut self, accesses_have_metadata: bool) -> [Bodies<'_>; 2] {
         self.lowered = None;
-        let lowering = BodyLowering::new(self.raw);
+        let lowering = BodyLowering::new(self.raw, accesses_have_metadata);
         [lowering.clone(), lowering].map(|lowering| Bodies { module: self.raw, lowering, borrow: PhantomData })
     }
 }

@@ -10,11 +10,11 @@ use std::thread;
 
 const PIECE: usize = 1 << 20;
 /// The heap that a run needs for each byte of a module that is all code.
-const PER_BYTE_OF_BITCODE: usize = 75;
-const PER_BYTE_OF_TEXT: usize = 12;
+const PER_BYTE_OF_BITCODE: usize = 64;
+const PER_BYTE_OF_TEXT: usize = 10;
 /// The allocator's part-filled pages come to about this much, and would only count in full for being touched.
 const LEFT_COLD: usize = 10 << 20;
-const MOST: usize = 144 << 20;
+const MOST: usize = 128 << 20;
 
 /// Runs `read` while the heap is mapped for the module in this file.
 pub(super) fn warming<T>(input: &Path, read: impl FnOnce() -> T) -> T {
@@ -26,7 +26,8 @@ pub(super) fn warming<T>(input: &Path, read: impl FnOnce() -> T) -> T {
     let touch = move || {
         // All are taken before any is freed, or the allocator would hand out the same one again.
         let pieces: Vec<Vec<u8>> = (0..estimate / PIECE).map(|_| Vec::with_capacity(PIECE)).collect();
-        for mut piece in pieces.into_iter().take_while(|_| is_reading.strong_count() > 0) {
+        // The first go back at once, for the file's bytes. Taken elsewhere, those would lead the heap away from these.
+        for mut piece in pieces.into_iter().skip(bytes / PIECE + 2).take_while(|_| is_reading.strong_count() > 0) {
             piece.resize(PIECE, 1);
             black_box(&piece);
         }

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use ascribe_ir::{Bodies, Edit, Error, Func, Ir, Module, Proposal};
+use ascribe_ir::{Bodies, Edit, Error, Func, Ir, Proposal};
 use rayon::ThreadPool;
 
 use super::{CONTROL_REWRITES, jump_threading, phi_folding};
@@ -30,16 +30,13 @@ struct Rewriter<'a, A> {
 /// Functions go by in batches, while they are in the cache. Only this thread may touch LLVM, so it edits the last batch
 /// and lowers the next while `pool` plans the one between. No plan looks at another function's body.
 pub(crate) fn run(
-    module: &mut Module<'_>,
+    [mut planning, mut editing]: [Bodies<'_>; 2],
     options: &Options,
     pool: Option<&ThreadPool>,
     [threading, folding]: [bool; 2],
     approve: impl FnMut(&'static str, &Proposal<'_>) -> bool,
 ) -> Result<[(usize, Duration); 2], Error> {
-    if !threading && !folding {
-        return Ok(Default::default());
-    }
-    let (started, [mut planning, mut editing]) = (Instant::now(), module.bodies());
+    let started = Instant::now();
     let mut rewriter = Rewriter { options, folding, approve, counts: [0; 2], folding_time: Duration::ZERO };
     let mut functions = planning.with_control_flow().into_iter();
     if threading {
@@ -51,7 +48,7 @@ pub(crate) fn run(
             (planned, batch) = (plans, next?);
             std::mem::swap(&mut planning, &mut editing);
         }
-    } else {
+    } else if folding {
         functions.try_for_each(|function| rewriter.fold(&mut editing, function))?;
     }
     let Rewriter { counts, folding_time, .. } = rewriter;

@@ -10,7 +10,7 @@ mod signatures;
 
 use std::time::Duration;
 
-use ascribe_ir::{Error, Module, Proposal};
+use ascribe_ir::{Bodies, Error, Proposal};
 use rayon::ThreadPool;
 
 use crate::Options;
@@ -26,11 +26,11 @@ pub const CONTROL_REWRITES: [(&str, &str); 2] = [
 /// of each.
 #[doc(hidden)]
 pub fn rewrite_control_flow(
-    module: &mut Module<'_>,
+    bodies: [Bodies<'_>; 2],
     options: &Options,
     pool: Option<&ThreadPool>,
     enabled: impl Fn(&str) -> bool,
     approve: impl FnMut(&'static str, &Proposal<'_>) -> bool,
 ) -> Result<[(usize, Duration); CONTROL_REWRITES.len()], Error> {
-    control::run(module, options, pool, CONTROL_REWRITES.map(|(name, _)| enabled(name)), approve)
+    control::run(bodies, options, pool, CONTROL_REWRITES.map(|(name, _)| enabled(name)), approve)
 }

@@ -19,9 +19,6 @@ use crate::{
     ValueAttributes, llvm,
 };
 
-/// About how many values a block of C comes to.
-const VALUES_PER_BLOCK: usize = 8;
-
 /// What some bodies have added to the tables.
 struct Batch {
     /// For each body, its reachable blocks in the order of the dominator tree.
@@ -50,8 +47,6 @@ impl Lowering {
     /// Lowers every body, with its predicate copies. The result is the same with a pool and without.
     pub(super) fn bodies(&mut self, pool: Option<&ThreadPool>) {
         let (mut assembly, mut loose) = (Assembly::new(&mut self.ir), Loose::default());
-        // Growing the largest table step by step would copy it, and take fresh pages each time.
-        assembly.ir.values.reserve(VALUES_PER_BLOCK * llvm::functions(self.module).flat_map(llvm::blocks).count());
         match pool.filter(|pool| pool.current_num_threads() > 1) {
             Some(pool) => pool.in_place_scope(|scope| {
                 let (sender, receiver) = channel();

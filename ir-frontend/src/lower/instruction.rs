@@ -15,7 +15,12 @@ impl Lowering {
     pub(super) fn instruction(&mut self, value: Val, blocks: &Blocks) {
         let handle = self.handles.get(value).expect("an instruction");
         let (code, ty, start) = (llvm::opcode(handle), self.ir[value].ty, self.ir.operands.len());
-        self.attached = if llvm::has_metadata(handle) == 0 { Default::default() } else { llvm::attachments(handle) };
+        let is_access = matches!(code, opcode::LOAD | opcode::STORE);
+        let is_idle = is_access && !self.for_facts && !self.handles.accesses_have_metadata;
+        self.attached =
+            if is_idle || llvm::has_metadata(handle) == 0 { Default::default() } else { llvm::attachments(handle) };
+        self.handles.accesses_have_metadata |=
+            is_access && self.attached.iter().any(|(kind, _)| *kind != self.restraints.tbaa);
         match code {
             opcode::PHI => {}
             opcode::BR if llvm::operand_count(handle) == 1 => {}

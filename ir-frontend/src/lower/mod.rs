@@ -35,6 +35,9 @@ pub(crate) struct Handles {
     pub values: Vec<Option<LlvmValue>>,
     pub blocks: Vec<LlvmBlock>,
     pub functions: Vec<LlvmValue>,
+    /// Whether some load or store has metadata other than `!tbaa`, which says nothing to us. No edit gives one a new
+    /// kind, so otherwise the lowering after the edits need not ask each again.
+    pub accesses_have_metadata: bool,
 }
 
 impl Handles {

@@ -17,6 +17,7 @@ pub(super) struct Lookup {
     keywords: Vec<Change>,
     metadata: HashMap<u32, Change>,
     callees: u32,
+    pub tbaa: u32,
     strings: HashMap<llvm::Attribute, Change>,
     /// By function, what a call of it forbids.
     intrinsics: Vec<Change>,
@@ -30,8 +31,8 @@ impl Lookup {
         }
         let entry = |name: &str| (llvm::metadata_id(context, name), tables::METADATA.forbids(name.as_bytes()));
         let metadata = tables::METADATA.names().map(entry).collect();
-        let callees = llvm::metadata_id(context, "callees");
-        Self { keywords, metadata, callees, strings: HashMap::new(), intrinsics: Vec::new() }
+        let [callees, tbaa] = ["callees", "tbaa"].map(|name| llvm::metadata_id(context, name));
+        Self { keywords, metadata, callees, tbaa, strings: HashMap::new(), intrinsics: Vec::new() }
     }
 
     fn attributes(&mut self, function: llvm::Value, index: u32) -> Change {

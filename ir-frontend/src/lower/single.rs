@@ -15,8 +15,9 @@ pub(crate) struct BodyLowering {
 }
 
 impl BodyLowering {
-    pub fn new(module: llvm::Module) -> Self {
+    pub fn new(module: llvm::Module, accesses_have_metadata: bool) -> Self {
         let mut lowering = Lowering::with_heads(module, false);
+        lowering.handles.accesses_have_metadata = accesses_have_metadata;
         lowering.ir.functions.iter_mut().for_each(|function| function.exact = false);
         Self { heads: lowering.end_of_heads(), points: lowering.ir.points.len(), lowering, current: Vec::new() }
     }

@@ -53,9 +53,9 @@ impl Lowering {
             0 => self.types.abi_alignment(contents),
             stated => stated,
         };
-        let absolute = llvm::metadata_id(llvm::module_context(self.module), "absolute_symbol");
+        let absolute = || llvm::metadata_id(llvm::module_context(self.module), "absolute_symbol");
         let is_absolute =
-            llvm::is_declaration(handle) != 0 && llvm::attachments(handle).iter().any(|entry| entry.0 == absolute);
+            llvm::is_declaration(handle) != 0 && llvm::attachments(handle).iter().any(|entry| entry.0 == absolute());
         let name = String::from_utf8_lossy(&llvm::name(handle)).into();
         let exposed = !is_local(linkage) || !llvm::c_bytes(llvm::section(handle)).is_empty();
         self.ir.symbols.push(GlobalSymbol {
