@@ -370,7 +370,7 @@ fn a_copy_keeps_locations_and_debug_records() {
 fn a_store_that_a_table_lists_is_not_copied() {
     let stores = |metadata: &str| {
         let body = format!("%test = phi i1 [ true, %left ], [ false, %right ]\nstore i32 1, ptr %p{metadata}");
-        let source = format!("{DECLARATIONS}{}\n!0 = !{{!\"table\"}}", join(&body));
+        let source = format!("{}\n!0 = !{{!\"table\"}}", join(&body));
         optimize(&only("jump-threading"), &source).matches("store i32 1").count()
     };
     assert_eq!(["", ", !pcsections !0"].map(stores), [2, 1]);
